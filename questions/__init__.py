@@ -1,0 +1,1 @@
+"""Test questions and their evidence: rules, versions, import, export and drafting."""
