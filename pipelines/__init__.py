@@ -1,0 +1,1 @@
+"""What gets evaluated: Haystack retrieval and generation, or an outside system."""
