@@ -1,0 +1,1 @@
+"""Products, their documents and versions, and the extraction of their text."""
