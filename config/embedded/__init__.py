@@ -1,0 +1,1 @@
+"""A private PostgreSQL and Valkey, for installations that bring none of their own."""
