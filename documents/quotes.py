@@ -88,7 +88,10 @@ class SearchableText:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.squeezed = squeeze(text)
+
+    @cached_property
+    def squeezed(self) -> str:
+        return squeeze(self.text)
 
     def contains(self, quote: str) -> bool:
         return next(occurrences(squeeze(quote), self.squeezed), None) is not None

@@ -1,0 +1,30 @@
+"""Alert levels: a figure below its threshold alerts, and the worst level wins."""
+
+from collections.abc import Iterable, Mapping
+
+OK, WARNING, CRITICAL = LEVELS = ("ok", "warning", "critical")
+
+Thresholds = Mapping[str, Mapping[str, float]]
+"""By metric, then by level: {"mrr": {"warning": 0.6, "critical": 0.4}}."""
+
+# A mean that equals its threshold on paper may come out a rounding error below it.
+_ROUNDING = 1e-9
+
+
+def metric_level(value: float, limits: Mapping[str, float]) -> str:
+    for level in (CRITICAL, WARNING):
+        if value < limits[level] - _ROUNDING:
+            return level
+    return OK
+
+
+def worst(levels: Iterable[str]) -> str:
+    return max(levels, key=LEVELS.index, default=OK)
+
+
+def alert_level(metrics: Mapping[str, float], thresholds: Thresholds) -> str:
+    return worst(
+        metric_level(metrics[name], limits)
+        for name, limits in thresholds.items()
+        if name in metrics
+    )
