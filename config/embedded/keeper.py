@@ -35,13 +35,15 @@ class Keeper:
     @contextmanager
     def in_use(self) -> Iterator[Server]:
         create(self.home)
+        user = os.getpid()
         with opened(self.users) as users:
             fcntl.flock(users, fcntl.LOCK_SH)  # waits while the last user is stopping the server
             try:
                 self._start()
                 yield self.server
             finally:
-                self._leave(users)
+                if os.getpid() == user:  # a forked web process also ends through here
+                    self._leave(users)
 
     def ensure(self) -> None:
         """Start the keeper unless it runs. It adopts a server that outlived the last one."""

@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+
+
+class InstallationConfig(AppConfig):
+    """Holds the commands and checks that concern the whole installation."""
+
+    name = "config"

@@ -1,0 +1,108 @@
+"""One line for each event, as text or JSON, naming the tenant and the run that it concerns."""
+
+import logging
+import re
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from celery import current_task
+from django.db import connection
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+
+logger = logging.getLogger("avs.requests")
+_request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def logging_config(*, as_json: bool, level: str = "INFO") -> dict[str, Any]:
+    # Each of these reports every message or request at INFO.
+    talkative = ["axes", "celery", "haystack", "httpx", "httpx2", "kombu", "sentence_transformers"]
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "filters": {"context": {"()": ContextFilter}},
+        "formatters": {
+            "text": {
+                "format": "{asctime} {levelname} {name} [{tenant}] {message}",
+                "style": "{",
+            },
+            "json": {
+                "()": "pythonjsonlogger.json.JsonFormatter",
+                "fmt": "%(levelname)s %(name)s %(message)s",
+                "rename_fields": {"levelname": "level", "name": "logger"},
+                "timestamp": True,
+            },
+        },
+        "handlers": {
+            "stderr": {
+                "class": "logging.StreamHandler",
+                "filters": ["context"],
+                "formatter": "json" if as_json else "text",
+            },
+        },
+        "root": {"handlers": ["stderr"], "level": level},
+        "loggers": {
+            "django": {"handlers": [], "level": "WARNING"},
+            "django.request": {"level": "ERROR"},
+            # On a terminal, a line for each request would bury the sign-in link.
+            logger.name: {"level": level if as_json or level == "DEBUG" else "WARNING"},
+            **{name: {"level": "WARNING"} for name in talkative},
+        },
+    }
+
+
+class ContextFilter(logging.Filter):
+    """Adds `tenant`, `run_id` and `job`, and takes out what may hold a secret."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        fields = record.__dict__
+        fields.pop("data", None)  # Celery's copy of a task's arguments
+        about = fields.pop("request", None)
+        request = about if isinstance(about, HttpRequest) else _request.get()
+        tenant = getattr(request, "tenant", None) or getattr(connection, "tenant", None)
+        fields.setdefault("tenant", getattr(tenant, "slug", None) or "-")
+        subjects: object = ()
+        if request:
+            subjects = request.resolver_match.kwargs if request.resolver_match else ()
+            if isinstance(record.args, tuple):
+                record.args = tuple(
+                    _route(request) if a == request.path else a for a in record.args
+                )
+        elif current_task:
+            fields.setdefault("job", current_task.name)
+            subjects = current_task.request.args
+        # Runs are the only things that a UUID names.
+        if run_id := _UUID.search(str(subjects)):
+            fields.setdefault("run_id", run_id.group())
+        return True
+
+
+def _route(request: HttpRequest) -> str:
+    """The pattern, not the path: invitation and sign-in links carry their secret in the path."""
+    return f"/{request.resolver_match.route}" if request.resolver_match else "(unknown)"
+
+
+def log_requests(
+    get_response: Callable[[HttpRequest], HttpResponseBase],
+) -> Callable[[HttpRequest], HttpResponseBase]:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        started = time.perf_counter()
+        token = _request.set(request)
+        try:
+            response = get_response(request)
+            if logger.isEnabledFor(logging.INFO):
+                facts = {
+                    "method": request.method,
+                    "route": _route(request),
+                    "status": response.status_code,
+                    "ms": round((time.perf_counter() - started) * 1000),
+                }
+                logger.info("%(method)s %(route)s %(status)d", facts, extra=facts)
+            return response
+        finally:
+            _request.reset(token)
+
+    return middleware

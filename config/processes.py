@@ -1,0 +1,81 @@
+"""The long-running processes. `serve` starts all of them; a deployment starts each by itself."""
+
+import os
+import resource
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+QUEUES = ("live", "bulk", "interactive", "io")
+OPEN_FILES = 4096  # one upload may hold a thousand files
+
+
+def run_web(bind: str, *, processes: int, threads: int) -> None:
+    from gunicorn.app.wsgiapp import WSGIApplication  # noqa: PLC0415
+
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 < allowed < OPEN_FILES:
+        wanted = OPEN_FILES if ceiling == resource.RLIM_INFINITY else min(OPEN_FILES, ceiling)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
+
+    class Web(WSGIApplication):  # type: ignore[misc]
+        def load_config(self) -> None:
+            self.app_uri = "config.wsgi:application"
+            options = {
+                "bind": bind,
+                "workers": processes,
+                "worker_class": "gthread",
+                "threads": threads,
+                # A connection opened before the fork would answer one tenant with another's rows.
+                "preload_app": False,
+                "timeout": 120,
+                "graceful_timeout": 20,
+                "limit_request_line": 8190,
+                "worker_tmp_dir": "/dev/shm" if Path("/dev/shm").is_dir() else None,  # noqa: S108
+                "control_socket_disable": True,
+                "loglevel": "warning",
+            }
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+    Web().run()
+
+
+def run_worker(queues: Sequence[str], *, processes: int, memory_mb: int) -> None:
+    _run_celery(
+        "worker",
+        f"--queues={','.join(queues)}",
+        f"--concurrency={processes}",
+        f"--hostname={'+'.join(queues)}-{os.getpid()}@%h",
+        # A process that has grown past this is replaced between two jobs.
+        f"--max-memory-per-child={memory_mb * 1024}",
+        # Workers need not know of each other: who holds a job is written in PostgreSQL.
+        "--without-gossip",
+        "--without-mingle",
+        "--without-heartbeat",
+    )
+
+
+def run_scheduler() -> None:
+    # The schedule is fixed in code, so there is no state file for a crash to corrupt.
+    _run_celery("beat", "--scheduler=celery.beat:Scheduler")
+
+
+def _run_celery(*arguments: str) -> None:
+    from config.celery import app  # noqa: PLC0415
+
+    os.environ.setdefault("C_FORCE_ROOT", "1")  # concerns pickled messages, which we refuse
+    app.start(["--quiet", *arguments])
+
+
+def die_with_supervisor() -> None:
+    """End this process and its children when the supervisor's end of standard input closes."""
+    lifeline = os.dup(sys.stdin.fileno())
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,109 @@
+"""`avs-eval serve`: the whole service on one machine, listening on loopback."""
+
+import http.client
+import io
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import closing, suppress
+
+import django
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connections
+
+from config import home
+from config.embedded.keeper import Keeper
+from config.runtime import environment
+from config.startup import prepare
+from config.supervisor import Supervisor
+
+LOOPBACK = "127.0.0.1"
+WORKERS = (
+    ("worker", "--queues=live,bulk"),
+    # Its own worker, so that a person's search never waits behind a run.
+    ("worker", "--queues=interactive"),
+    ("worker", "--queues=io", "--processes=3"),
+)
+
+
+def serve(*, port: int, demo: bool) -> None:
+    _require_free(port)
+    os.environ["AVS_PORT"] = str(port)
+    if demo:
+        os.environ["AVS_DEMO"] = "1"
+    for request in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(request, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), environment() as keepers, Supervisor() as supervisor:
+        django.setup()
+        prepare(migrate=True)
+        connections.close_all()
+        home.remember(home.home_folder(), "port", str(port))
+        for worker in WORKERS:
+            supervisor.start(*worker)
+        supervisor.start("scheduler")
+        links = _load_demo() if demo else None
+        while links and not links.done():
+            _tend(supervisor, keepers)
+        greeting = links.result() if links else "Add a customer: avs-eval add_tenant --help\n"
+        supervisor.start("web", f"--bind={LOOPBACK}:{port}")
+        while not _answers(port):
+            _tend(supervisor, keepers)
+        sys.stdout.write(
+            f"\navs-eval is running at http://{settings.AVS_BASE_DOMAIN}:{port}/\n"
+            f"{greeting}Press Ctrl-C to stop.\n"
+        )
+        sys.stdout.flush()
+        while True:
+            _tend(supervisor, keepers)
+
+
+def _tend(supervisor: Supervisor, keepers: Sequence[Keeper]) -> None:
+    time.sleep(0.2)
+    supervisor.revive()
+    for keeper in keepers:
+        keeper.ensure()
+
+
+def _load_demo() -> Future[str]:
+    """Load in the background: it waits for workers, which have to be tended meanwhile."""
+    links: Future[str] = Future()
+
+    def load() -> None:
+        try:
+            printed = io.StringIO()
+            call_command("load_demo", stdout=printed)
+            links.set_result(printed.getvalue())
+        except Exception as error:  # noqa: BLE001 - raised again by result()
+            links.set_exception(error)
+        finally:
+            connections.close_all()
+
+    threading.Thread(target=load, daemon=True).start()
+    return links
+
+
+def _require_free(port: int) -> None:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((LOOPBACK, port))
+        except (OSError, OverflowError) as error:
+            raise home.StartupError(
+                f"Cannot listen on port {port}: {error}. Choose another with --port."
+            ) from error
+
+
+def _answers(port: int) -> bool:
+    with (
+        suppress(OSError, http.client.HTTPException),
+        closing(http.client.HTTPConnection(LOOPBACK, port, timeout=5)) as web,
+    ):
+        web.request("GET", "/healthz")
+        return web.getresponse().status == http.HTTPStatus.OK
+    return False
