@@ -1,0 +1,173 @@
+"""Which changed document made a question worse. Pure: two rankings in, a culprit out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+TOP = 5
+DEPTH = 10
+
+
+class Change(StrEnum):
+    ADDED = "added"
+    REPLACED = "replaced"
+    REMOVED = "removed"
+
+
+class Harm(StrEnum):
+    """What a document did to a question."""
+
+    NEW = "new"  # It was added and outranks the evidence.
+    GREW = "grew"  # Its new version outranks the evidence, which is elsewhere.
+    REWRITTEN = "rewritten"  # It held the evidence, and its new version does not serve.
+    REMOVED = "removed"  # It held the evidence, and was deleted or switched off.
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The document of each retrieved passage, and the rank of the first right one."""
+
+    documents: tuple[str | None, ...]
+    rank: int | None
+
+    @property
+    def position(self) -> int:
+        return self.rank or DEPTH + 1
+
+    @property
+    def hit(self) -> bool:
+        return self.position <= TOP
+
+    @property
+    def worth(self) -> float:
+        """The hit plus the reciprocal rank: what the question adds to the two main metrics."""
+        return self.hit + (1 / self.rank if self.rank else 0.0)
+
+    @property
+    def source(self) -> str | None:
+        """The document in which the evidence was found."""
+        found = self.rank and self.rank <= len(self.documents)
+        return self.documents[self.position - 1] if found else None
+
+    def ahead(self) -> Counter[str]:
+        """How many passages of each document stand before the evidence."""
+        return Counter(name for name in self.documents[: self.position - 1] if name)
+
+
+@dataclass(frozen=True)
+class Move:
+    """One question whose rank differs between two runs."""
+
+    key: str
+    before: Ranking
+    after: Ranking
+    evidence_missing: bool = False
+
+    @property
+    def broke(self) -> bool:
+        return self.before.hit and not self.after.hit
+
+    @property
+    def fixed(self) -> bool:
+        return self.after.hit and not self.before.hit
+
+    @property
+    def damage(self) -> float:
+        return self.before.worth - self.after.worth
+
+
+@dataclass(frozen=True)
+class Suspect:
+    document: str
+    harm: Harm
+
+
+@dataclass(frozen=True)
+class Regression:
+    move: Move
+    displaced_by: tuple[str, ...]
+    cause: Suspect | None
+
+
+@dataclass(frozen=True)
+class Culprit:
+    """A document, with how many questions it broke and how many it lowered, those included."""
+
+    document: str
+    harm: Harm
+    broke: int
+    lowered: int
+
+
+def attribute(
+    moves: Sequence[Move], changes: Mapping[str, Change], *, same_pipeline: bool
+) -> list[Regression]:
+    """Give each worsened question at most one cause; the worst question comes first.
+
+    Where several documents moved ahead of the evidence, the one that does most damage over all
+    questions takes the blame, so a harmless upload is not named for arriving with a harmful one.
+    """
+    worse = sorted((move for move in moves if move.damage > 0), key=lambda m: (-m.damage, m.key))
+    shares = [_suspects(move, changes, same_pipeline) for move in worse]
+    guilt: defaultdict[Suspect, float] = defaultdict(float)
+    for move, suspects in zip(worse, shares, strict=True):
+        for suspect, passages in suspects.items():
+            guilt[suspect] += move.damage * passages / suspects.total()
+
+    regressions = []
+    for move, suspects in zip(worse, shares, strict=True):
+        ranked = sorted(suspects, key=lambda suspect: (-guilt[suspect], suspect.document))
+        regressions.append(Regression(move, _displacers(move, ranked), next(iter(ranked), None)))
+    return regressions
+
+
+def culprits(regressions: Sequence[Regression]) -> list[Culprit]:
+    """The documents that were blamed, the most damaging first."""
+    blamed: defaultdict[Suspect, list[Move]] = defaultdict(list)
+    for regression in regressions:
+        if regression.cause:
+            blamed[regression.cause].append(regression.move)
+    ranked = sorted(blamed, key=lambda s: (-sum(move.damage for move in blamed[s]), s.document))
+    return [
+        Culprit(s.document, s.harm, sum(move.broke for move in blamed[s]), len(blamed[s]))
+        for s in ranked
+    ]
+
+
+def _suspects(move: Move, changes: Mapping[str, Change], same_pipeline: bool) -> Counter[Suspect]:
+    """The changed documents that can explain the fall, weighted by their passages."""
+    source = move.before.source or ""
+    if changes.get(source) == Change.REMOVED:
+        return Counter([Suspect(source, Harm.REMOVED)])
+    rewritten = changes.get(source) == Change.REPLACED
+    if move.evidence_missing:
+        return Counter([Suspect(source, Harm.REWRITTEN)] if rewritten else [])
+
+    intruders = Counter(
+        {
+            Suspect(name, Harm.NEW if changes[name] == Change.ADDED else Harm.GREW): passages
+            for name, passages in _overtakers(move).items()
+            if name in changes and name != source
+        }
+    )
+    # Some passage always fills a place that the evidence left, so a newcomer counts only when
+    # newcomers account for half of the fall, or all of it if the pipeline could be the cause.
+    fall = (TOP + 1 if move.broke else move.after.position) - move.before.position
+    if intruders.total() >= (fall / 2 if same_pipeline else fall):
+        return intruders
+    return Counter([Suspect(source, Harm.REWRITTEN)] if rewritten and same_pipeline else [])
+
+
+def _overtakers(move: Move) -> Counter[str]:
+    return move.after.ahead() - move.before.ahead()
+
+
+def _displacers(move: Move, suspects: Sequence[Suspect]) -> tuple[str, ...]:
+    """The documents that pushed the evidence down. Evidence that is gone was not pushed."""
+    if suspects:
+        return tuple(s.document for s in suspects if s.harm in (Harm.NEW, Harm.GREW))
+    if move.evidence_missing:
+        return ()
+    top = move.after.documents[:TOP]
+    return tuple(name for name, _ in _overtakers(move).most_common() if name in top)
