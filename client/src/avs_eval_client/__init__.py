@@ -1,0 +1,1 @@
+"""Run an avs-eval evaluation from CI."""

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from avs_eval_client import local
+from avs_eval_client.errors import ClientError
+from avs_eval_client.replies import to_result
+
+QUESTIONS = [{"id": "q1", "question": "Wann?"}, {"id": "q2", "question": "Wo?"}]
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+
+
+def test_the_turkish_shape_is_understood():
+    reply = {"chunks": [{"id": 7, "text": "İade 14 gün"}], "cevap": "14 gün"}
+    assert to_result(reply) == {
+        "retrieved": [{"chunk_id": "7", "text": "İade 14 gün"}],
+        "answer": "14 gün",
+    }
+
+
+def test_our_own_shape_passes_through():
+    reply = {
+        "retrieved": [{"document": "a.pdf", "chunk_id": "c", "text": "t", "score": 0.5}],
+        "answer": "",
+        "tool_calls": [{"name": "refund", "arguments": {"order": 1}}],
+    }
+    assert to_result(reply) == reply
+
+
+def test_bare_lists_and_numpy_scores_are_understood():
+    assert to_result(["a", {"text": "b", "score": np.float32(0.5)}]) == {
+        "retrieved": [{"text": "a"}, {"text": "b", "score": 0.5}]
+    }
+    assert to_result({"chunks": []}) == {"retrieved": []}
+
+
+@pytest.mark.parametrize(
+    "reply", [None, "text", {"hits": []}, [{"body": "x"}], [3], {"chunks": [], "cevap": 3}]
+)
+def test_an_unknown_shape_is_an_error_and_not_a_miss(reply):
+    with pytest.raises(TypeError):
+        to_result(reply)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_an_exception_costs_one_question_and_its_text_stays_here(workers, capsys):
+    def answer(question):
+        if question == "Wann?":
+            raise ConnectionError("key=secret")
+        return ["Hier"]
+
+    assert local.ask_all(answer, QUESTIONS, workers) == [
+        {"question_id": "q1", "retrieved": [], "error": "ConnectionError"},
+        {"question_id": "q2", "retrieved": [{"text": "Hier"}]},
+    ]
+    assert "key=secret" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("target", ["echo_bot:ask", "echo_bot.py:ask", "echo_bot:ask_later"])
+def test_functions_load_by_module_or_file(target, tmp_path):
+    source = "def ask(q): return [q]\nasync def ask_later(q): return [q]\n"
+    (tmp_path / "echo_bot.py").write_text(source)
+    assert local.load(target)("Wo?") == ["Wo?"]
+
+
+@pytest.mark.parametrize("target", ["absent:ask", "json:absent", "json", "absent.py:ask", "a b"])
+def test_a_wrong_target_is_named(target):
+    with pytest.raises(ClientError, match=target):
+        local.load(target)
