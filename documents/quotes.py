@@ -57,12 +57,12 @@ def fold(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    """The form in which quotes are compared: folded, and without spaces and hyphens.
+    """The form in which quotes are compared: folded, without spaces, hyphens and table bars.
 
     Once line breaks are gone, nobody can tell a line-end hyphen from a real one, so both go.
     Next to numbers they carry meaning and stay: "10-20" and "10 20" are not "1020".
     """
-    spaced = _GAP_BETWEEN_NUMBERS.sub("\t", fold(text))
+    spaced = _GAP_BETWEEN_NUMBERS.sub("\t", fold(text.replace("|", " ")))
     return _HYPHEN_IN_WORDS.sub("", spaced.replace(" ", ""))
 
 

@@ -69,10 +69,12 @@ def _follow(index: int, matcher: Matcher, retrieval: Retrieval) -> Finding:
         raise MissingFieldsError(matcher.evidence)
     rank = matcher.first_rank(passages)
     candidate_rank = matcher.first_rank(retrieval.candidates)
+    # An outside system may return more than ten. Evidence down there was found, though too late.
+    deepest = rank or candidate_rank or matcher.first_rank(retrieval.passages)
     return Finding(
         index=index,
         rank=rank,
         candidate_rank=candidate_rank,
-        diagnosis=diagnose(matcher, rank, candidate_rank),
+        diagnosis=diagnose(matcher, rank, found=deepest is not None),
         matched_by=matcher.deciding_field(passages[rank - 1]) if rank else None,
     )

@@ -20,10 +20,11 @@ class Diagnosis(StrEnum):
 _STAGES = list(Diagnosis)
 
 
-def diagnose(matcher: Matcher, rank: int | None, candidate_rank: int | None) -> Diagnosis:
+def diagnose(matcher: Matcher, rank: int | None, *, found: bool) -> Diagnosis:
+    """`found` says whether any stage of the pipeline had a matching passage."""
     if rank is not None and rank <= TOP:
         return Diagnosis.OK
-    if rank is not None or candidate_rank is not None:
+    if found:
         return Diagnosis.RANKED_LOW
     if _has_left_its_document(matcher):
         return Diagnosis.MISSING_EVIDENCE

@@ -20,6 +20,7 @@ def found(quote, text):
         ("Versicherung", "Ver-\nsicherung"),
         ("Versicherung", "Ver\u00adsiche\ufffe\r\nrung"),
         ("Ver- sicherung", "Versicherung"),
+        ("Basis\t49\t12", "Basis | 49 | 12"),
         ("E-Mail", "E-\nMail"),
         ("COVID-19", "COVID-\n19"),
         ("finden", "\ufb01nden"),

@@ -176,6 +176,7 @@ RIGHT = Passage("a", text=TEXT)
         (Held({"a": TEXT.replace("49", "59")}, True), OTHERS, [], "missing_evidence"),
         (Held({}, True), [], [], "missing_evidence"),
         (Held(), OTHERS, [], "not_retrieved"),
+        (Held(), [*OTHERS, *OTHERS, RIGHT], [], "ranked_low"),
     ],
 )
 def test_a_miss_names_the_stage_that_lost_it(named, corpus, passages, candidates, diagnosis):
