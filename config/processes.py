@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 QUEUES = ("live", "bulk", "interactive", "io")
+WARM_UP_SECONDS = 600
 OPEN_FILES = 4096  # one upload may hold a thousand files
 
 
@@ -44,6 +45,14 @@ def run_web(bind: str, *, processes: int, threads: int) -> None:
 
 
 def run_worker(queues: Sequence[str], *, processes: int, memory_mb: int) -> None:
+    from celery.signals import worker_process_init  # noqa: PLC0415
+
+    from config.celery import app  # noqa: PLC0415
+
+    if set(queues) != {"io"} and os.environ.get("AVS_WARM_UP") != "0":
+        # After the fork, because PyTorch's threads do not survive one.
+        worker_process_init.connect(_warm_up)
+        app.conf.worker_proc_alive_timeout = WARM_UP_SECONDS
     _run_celery(
         "worker",
         f"--queues={','.join(queues)}",
@@ -56,6 +65,12 @@ def run_worker(queues: Sequence[str], *, processes: int, memory_mb: int) -> None
         "--without-mingle",
         "--without-heartbeat",
     )
+
+
+def _warm_up(**_signal: object) -> None:
+    from pipelines.builtin.loading import warm_up  # noqa: PLC0415
+
+    warm_up()
 
 
 def run_scheduler() -> None:

@@ -88,7 +88,7 @@ class Postgres(Server):
             "max_locks_per_transaction": "1024",
         }
         if not durable:
-            options |= dict.fromkeys(("fsync", "synchronous_commit", "full_page_writes"), "off")
+            options |= dict.fromkeys(("fsync", "full_page_writes"), "off")
         flags = [f"--{name}={value}" for name, value in options.items()]
         command = [program("postgres"), "-D", seen_from_inside(self.folder), *flags]
         return self.daemon.start(command, **process_options(self.folder))  # type: ignore[arg-type]
