@@ -5,3 +5,6 @@ class InstallationConfig(AppConfig):
     """Holds the commands and checks that concern the whole installation."""
 
     name = "config"
+
+    def ready(self) -> None:
+        import config.celery  # noqa: F401

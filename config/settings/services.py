@@ -1,0 +1,69 @@
+"""What the product talks to: PostgreSQL, Valkey, Celery, mail, logs and models."""
+
+import environ
+
+from config.logs import logging_config
+
+env = environ.Env()
+
+PRODUCTION = env.bool("AVS_PRODUCTION", default=False)
+AVS_BASE_DOMAIN = env.str("AVS_BASE_DOMAIN", default="localhost").lower()
+AVS_SCHEME = env.str("AVS_SCHEME", default="https" if PRODUCTION else "http")
+AVS_PORT = env.int("AVS_PORT", default=443 if AVS_SCHEME == "https" else 8000)
+AVS_METRICS_TOKEN = env.str("AVS_METRICS_TOKEN", default="")
+AVS_OUTBOUND_ALLOW = env.list("AVS_OUTBOUND_ALLOW", default=[])
+ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", default=None)
+
+AVS_EMBEDDERS = [
+    "ibm-granite/granite-embedding-107m-multilingual",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    *env.list("AVS_EMBEDDERS", default=[]),
+]
+AVS_RANKERS = [
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    *env.list("AVS_RANKERS", default=[]),
+]
+AVS_MODEL_THREADS = env.int("AVS_MODEL_THREADS", default=0)
+AVS_MODELS_IN_MEMORY = env.int("AVS_MODELS_IN_MEMORY", default=3)
+AVS_INDEX_MEMORY_MB = env.int("AVS_INDEX_MEMORY_MB", default=768)
+
+# No pool: a connection opened before a fork would be shared, search path and all.
+DATABASES = {
+    "default": env.db("DATABASE_URL", engine="django_tenants.postgresql_backend")
+    | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+}
+ORIGINAL_BACKEND = "django_prometheus.db.backends.postgresql"
+PROMETHEUS_EXPORT_MIGRATIONS = False
+
+REDIS_URL = env.str("REDIS_URL")
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "KEY_FUNCTION": "django_tenants.cache.make_key",
+    }
+}
+
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
+CELERY_RESULT_BACKEND = CELERY_BROKER_URL
+CELERY_RESULT_EXPIRES = 120
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "io"
+CELERY_TASK_TIME_LIMIT = 900
+# A message that cannot be sent is sent by the next sweep, so no request waits for the broker.
+CELERY_TASK_PUBLISH_RETRY = False
+# A worker takes a message only when it is free, so that a live run overtakes waiting experiments.
+CELERY_TASK_ACKS_LATE = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BROKER_TRANSPORT_OPTIONS = {"queue_order_strategy": "priority", "max_retries": 0}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "jobs.sweep", "schedule": 3.0}}
+
+vars().update(env.email_url("EMAIL_URL", default="consolemail://"))
+DEFAULT_FROM_EMAIL = env.str("AVS_FROM_EMAIL", default=f"avs-eval@{AVS_BASE_DOMAIN}")
+EMAIL_TIMEOUT = 20
+
+LOGGING = logging_config(as_json=PRODUCTION, level=env.str("AVS_LOG_LEVEL", default="INFO"))
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False

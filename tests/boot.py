@@ -1,0 +1,36 @@
+"""Starts private services before pytest-django reads the settings, and loads every module of fixtures."""
+
+import os
+import pkgutil
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from config.runtime import environment
+from config.translations import compile_stale
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    home = stack.enter_context(tempfile.TemporaryDirectory(prefix="avs-test-"))
+    # Run as root, PostgreSQL is another user, who has to reach its folder.
+    Path(home).chmod(0o711)
+    for name in [name for name in os.environ if name.startswith("AVS_") and name != "AVS_DATASETS"]:
+        del os.environ[name]
+    for name in ["DATABASE_URL", "REDIS_URL", "ANTHROPIC_BASE_URL"]:
+        os.environ.pop(name, None)
+    os.environ |= {"AVS_HOME": home, "AVS_DEVELOPMENT": "1", "DJANGO_SETTINGS_MODULE": "config.settings"}
+    stack.enter_context(environment(durable=False))
+    compile_stale()
+
+    import django
+
+    django.setup()
+    for module in pkgutil.iter_modules([str(FIXTURES)]):
+        config.pluginmanager.import_plugin(f"tests.fixtures.{module.name}")

@@ -1,0 +1,19 @@
+import pytest
+
+from tests.fixtures.clients import TenantClient
+
+
+def test_the_admin_needs_a_sign_in(tenant, web):
+    assert TenantClient(tenant).get("/admin/").status_code == 302
+    assert "Acme" in web.get("/admin/").text
+
+
+def test_the_schema_needs_a_token(tenant, api):
+    assert TenantClient(tenant).get("/api/v1/openapi.json").status_code == 401
+    assert api.get("/api/v1/openapi.json").json()["info"]["title"] == "avs-eval"
+
+
+@pytest.mark.parametrize(("path", "status"), [("/api/v1/nothing", 404), ("/api/v1/products?q=%00", 400)])
+def test_errors_outside_a_view_are_json(api, path, status):
+    reply = api.get(path)
+    assert (reply.status_code, list(reply.json())) == (status, ["detail"])

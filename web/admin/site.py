@@ -1,0 +1,72 @@
+"""The customers' admin site, and the base of its model admins."""
+
+from typing import Any
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, URLResolver
+from unfold.admin import ModelAdmin
+from unfold.sites import UnfoldAdminSite
+
+from accounts.actors import actor_of
+from accounts.roles import Role
+from web.menu import menu_for
+
+
+class Site(UnfoldAdminSite):
+    """Unfold's shell with our menu. It serves its model admins; every other page is a plain view."""
+
+    final_catch_all_view = False
+    index_template = "admin/page.html"
+
+    def __init__(self, name: str, package: str) -> None:
+        super().__init__(name)
+        self.package = package
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        kept = {"index", "login", "logout", "jsi18n", "app_list"}
+        return [url for url in super().get_urls() if isinstance(url, URLResolver) or url.name in kept]
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
+        return self.index(request)
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        return []
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        context = super().each_context(request)
+        if self.has_permission(request):
+            actor = actor_of(request)
+            context |= {
+                "menu": menu_for(request, self.package),
+                "site_owner": getattr(connection.tenant, "name", "AVS-IT"),  # type: ignore[attr-defined]
+                "can_edit": actor.may(Role.EDITOR),
+                "can_manage": actor.may(Role.ADMIN),
+            }
+        return context
+
+
+site = Site("admin", "web.admin")
+
+
+class RoleModelAdmin(ModelAdmin):
+    """Roles take the place of Django's permissions, and the use cases' audit entries that of its log."""
+
+    view_role = Role.VIEWER
+    change_role = Role.EDITOR
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return actor_of(request).may(self.view_role)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return actor_of(request).may(self.change_role)
+
+    has_add_permission = has_delete_permission = has_change_permission
+
+    def log_addition(self, *args: Any) -> None:
+        """Django's log lives in the public schema, where no tenant's data may go."""
+
+    log_change = log_deletions = log_addition

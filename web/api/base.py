@@ -1,0 +1,50 @@
+"""The base of every API view."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.generics import GenericAPIView
+from rest_framework.serializers import BaseSerializer
+
+from accounts.actors import Actor, actor_of
+from accounts.roles import Role
+from documents.models import Product
+
+
+class ApiView(GenericAPIView):
+    """A view that answers just the methods in `roles`, each for that role and those above it."""
+
+    roles: dict[str, Role] = {}
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        cls.http_method_names = [method.lower() for method in cls.roles]
+
+    @property
+    def actor(self) -> Actor:
+        return actor_of(self.request)
+
+    def product(self, slug: str | None) -> Product:
+        """The product with this slug. It may be left out while the tenant has only one."""
+        found = list((Product.objects.filter(slug=slug) if slug else Product.objects.all())[:2])
+        if len(found) > 1:
+            raise ValidationError({"product": _("There are several products. Name one.")})
+        if not found and slug:
+            raise NotFound(_("There is no product %(slug)s.") % {"slug": slug})
+        if not found:
+            raise NotFound(_("There is no product yet."))
+        return found[0]
+
+    def valid(self, serializer: type[BaseSerializer], *, partial: bool = False) -> Any:
+        """The request's body, validated."""
+        return _validated(serializer(data=self.request.data, partial=partial))
+
+    def valid_query(self, serializer: type[BaseSerializer]) -> Any:
+        """The request's query string, validated."""
+        return _validated(serializer(data=self.request.query_params.dict()))
+
+
+def _validated(serializer: BaseSerializer) -> Any:
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data

@@ -1,0 +1,31 @@
+"""Error replies outside the API's views: a page for browsers, JSON for everyone else."""
+
+from django.core.exceptions import BadRequest, RequestDataTooBig, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig | TooManyFilesSent):
+        return error_page(request, 413, _("The request is too large. Send it in smaller parts."))
+    detail = str(exception) if isinstance(exception, BadRequest) else _("The request is malformed.")
+    return error_page(request, 400, detail)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_page(request, 403, str(exception) or _("Your role does not allow this."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_page(request, 404, _("There is nothing at this address."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_page(request, 500, _("Something went wrong on our side. The error has been logged."))
+
+
+def error_page(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    if "text/html" not in request.headers.get("Accept", "") or request.path.startswith("/api/"):
+        return JsonResponse({"detail": detail}, status=status)
+    return HttpResponse(render_to_string("parts/error.html", {"detail": detail}), status=status)

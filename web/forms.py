@@ -1,0 +1,8 @@
+"""How `{{ form }}` and `{{ field.as_field_group }}` look."""
+
+from django.forms.renderers import TemplatesSetting
+
+
+class FormRenderer(TemplatesSetting):
+    form_template_name = "parts/form.html"
+    field_template_name = "parts/field.html"
