@@ -68,8 +68,8 @@ class PresentDocuments(models.Manager["Document"]):
 class Document(models.Model):
     """A name in a product. `status` and `error` tell how its newest upload went.
 
-    It is searched while it is active, not deleted, and has a `current` version. A deleted document
-    keeps its versions, because past runs refer to them, until it is erased.
+    It is searched while it is active and has a `current` version. A deleted document has none, but
+    keeps its earlier ones, because past runs refer to them, until it is erased.
     """
 
     product = models.ForeignKey(Product, models.CASCADE, related_name="documents", db_index=False)
@@ -81,6 +81,7 @@ class Document(models.Model):
     current = models.ForeignKey(
         "DocumentVersion", models.DO_NOTHING, null=True, blank=True, related_name="+"
     )
+    version_count = models.PositiveIntegerField(default=0)
     changed_at = models.DateTimeField(_("last change"), default=timezone.now)
 
     objects: ClassVar[PresentDocuments] = PresentDocuments()
@@ -198,6 +199,8 @@ class UploadItem(Content):
         ADDED = "added"
         REPLACED = "replaced"
         UNCHANGED = "unchanged"
+
+    UNREAD = (State.WAITING, State.BATCH)
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="items", db_index=False)
     name = models.CharField(max_length=MAX_NAME_LENGTH)

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from datetime import date
 
 from django.db import connection
+from django.utils import timezone
 
 _STORE = """
     INSERT INTO documents_text AS stored (hash, content, stored_on)
@@ -30,7 +30,7 @@ def store_texts(texts: Iterable[str]) -> list[str]:
     hashed = [(text_hash(text), text) for text in texts]
     if not hashed:
         return []
-    missing, today = dict(hashed), date.today()
+    missing, today = dict(hashed), timezone.localdate()
     with connection.cursor() as cursor:
         cursor.execute(_FRESH, [",".join(missing), today])
         for (known,) in cursor.fetchall():

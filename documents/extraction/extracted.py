@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from documents import limits
+from documents.extraction.reasons import REASONS
+from tenants.messages import Message
 
 _LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -14,12 +16,16 @@ _PAGE_BREAK = "\n\n"
 
 
 class UnreadableError(Exception):
-    """A file gives no usable text. `documents.reasons` has the sentence for each code."""
+    """A file gives no usable text. `code` is a key of `REASONS`."""
 
     def __init__(self, code: str, params: dict[str, int | str] | None = None) -> None:
         super().__init__(code, params)
         self.code = code
         self.params = params or {}
+
+    @property
+    def reason(self) -> Message:
+        return replace(REASONS[self.code], params=self.params)
 
 
 @dataclass(frozen=True)
@@ -59,5 +65,5 @@ def _checked(text: str) -> str:
     if not text or text.isspace():
         raise UnreadableError("empty")
     if len(text) > limits.MAX_CHARACTERS:
-        raise UnreadableError("too_long", {"limit": limits.MAX_CHARACTERS})
+        raise UnreadableError("too_long", {"limit": limits.MAX_CHARACTERS // 1_000_000})
     return text

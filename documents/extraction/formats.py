@@ -31,9 +31,16 @@ SUFFIXES = {
 
 def format_of(name: str) -> Format:
     """The format by the name's ending. A name without one is taken for text."""
-    _, dot, suffix = name.rpartition("/")[2].rpartition(".")
+    file_name = name.rpartition("/")[2].lower()
+    if file_name == "queries.jsonl":  # BEIR ships it beside the corpus, with the same fields.
+        raise UnreadableError("queries")
+    _, dot, suffix = file_name.rpartition(".")
     if not dot:
         return Format.PLAIN
-    if found := SUFFIXES.get(dot + suffix.lower()):
+    if found := SUFFIXES.get(dot + suffix):
         return found
     raise UnreadableError("unsupported")
+
+
+def holds_many(name: str) -> bool:
+    return name.lower().endswith((".zip", ".jsonl"))
