@@ -1,0 +1,84 @@
+"""Fetches the models on offer and keeps the most recently used ones in memory."""
+
+import gc
+import logging
+from collections import OrderedDict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from django.conf import settings
+from sentence_transformers import CrossEncoder, SentenceTransformer
+
+from pipelines import catalogue
+from pipelines.catalogue import ModelRef
+from pipelines.fetching import fetch
+
+logger = logging.getLogger(__name__)
+
+_OPTIONS: dict[str, Any] = {"device": "cpu", "local_files_only": True, "trust_remote_code": False}
+_BERT_LIKE = {"bert", "roberta", "xlm-roberta"}
+
+_loaded: OrderedDict[ModelRef, Any] = OrderedDict()
+
+
+def resolve(name: str, revision: str | None) -> ModelRef:
+    """Name the exact weights, without loading them: stored results may make that needless."""
+    return ModelRef(name, fetch(name, revision).name)
+
+
+def embedder(model: ModelRef) -> SentenceTransformer:
+    return _remember(model, _load_embedder)  # type: ignore[no-any-return]
+
+
+def ranker(model: ModelRef) -> CrossEncoder:
+    return _remember(model, _load_ranker)  # type: ignore[no-any-return]
+
+
+def warm_up() -> None:
+    """Load the default models if this host has them, so that the first run need not wait."""
+    for names, load in ((catalogue.embedders(), embedder), (catalogue.rankers(), ranker)):
+        for name in names[:1]:
+            if folder := catalogue.cached_folder(name, catalogue.pinned_revision(name)):
+                load(ModelRef(name, folder.name))
+
+
+def _remember(model: ModelRef, load: Callable[[Path], Any]) -> Any:
+    if model not in _loaded:
+        while _loaded and len(_loaded) >= settings.AVS_MODELS_IN_MEMORY:
+            _loaded.popitem(last=False)
+            gc.collect()
+        logger.info("Loading %s at %s", model.name, model.revision)
+        _loaded[model] = load(fetch(model.name, model.revision)).eval()
+    _loaded.move_to_end(model)
+    return _loaded[model]
+
+
+def _load_embedder(folder: Path) -> SentenceTransformer:
+    model = SentenceTransformer(str(folder), model_kwargs=_float32(), **_OPTIONS)
+    if getattr(model[1], "pooling_mode", None) == "cls":
+        _finish_first_token_only(model[0].auto_model)
+    return model
+
+
+def _load_ranker(folder: Path) -> CrossEncoder:
+    model = CrossEncoder(str(folder), model_kwargs=_float32(), **_OPTIONS)
+    _finish_first_token_only(model[0].auto_model)
+    return model
+
+
+def _float32() -> dict[str, Any]:
+    # Some models are published in bfloat16, which most processors only emulate.
+    return {"dtype": torch.float32, "use_safetensors": True}
+
+
+def _finish_first_token_only(model: Any) -> None:
+    """Where only the first token's output is read, the last layer can drop all the others.
+
+    They are needed up to its attention; what follows is three quarters of the layer's work.
+    """
+    if model.config.model_type in _BERT_LIKE:
+        model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(
+            lambda _, states: tuple(state[:, :1] for state in states)
+        )
