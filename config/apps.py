@@ -7,4 +7,4 @@ class InstallationConfig(AppConfig):
     name = "config"
 
     def ready(self) -> None:
-        import config.celery  # noqa: F401
+        from config import celery, checks  # noqa: F401

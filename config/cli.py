@@ -4,15 +4,17 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import django
 from django.core.management import execute_from_command_line, get_commands
+from django.db import connections
 
 from config import processes
 from config.home import StartupError
 from config.runtime import environment
 from config.serve import serve
-from config.startup import prepare
+from config.startup import prepare_database, refuse_unsafe_settings
 from config.translations import compile_stale
 
 PROCESSES = {"serve", "web", "worker", "scheduler"}
@@ -29,10 +31,8 @@ OFFLINE = {
 }
 # These must see the database as it is, migrated or not.
 UNPREPARED = {
-    "backup",
     "check",
     "dbshell",
-    "migrate",
     "migrate_schemas",
     "restore",
     "showmigrations",
@@ -61,13 +61,14 @@ def _run_process(options: argparse.Namespace) -> None:
         return
     if options.supervised:
         processes.die_with_supervisor()
-    with environment():
+    with environment(), processes.pooled_metrics() if options.process == "web" else nullcontext():
+        django.setup()
+        refuse_unsafe_settings()
+        connections.close_all()  # the processes that are forked below must share none
         if options.process == "web":
             processes.run_web(options.bind, processes=options.processes, threads=options.threads)
         elif options.process == "worker":
-            processes.run_worker(
-                options.queues, processes=options.processes, memory_mb=options.memory
-            )
+            processes.run_worker(options.queues, processes=options.processes, memory_mb=options.memory)
         else:
             processes.run_scheduler()
 
@@ -82,8 +83,11 @@ def _run_command(arguments: list[str]) -> None:
         return
     with environment() as keepers:
         django.setup()
+        if name != "check":
+            refuse_unsafe_settings()
         if name in get_commands() and name not in UNPREPARED:
-            prepare(migrate=any(keeper.server.name == "postgres" for keeper in keepers))
+            is_embedded = any(keeper.server.name == "postgres" for keeper in keepers)
+            prepare_database(migrate=is_embedded or name == "migrate")
         execute_from_command_line(["avs-eval", *arguments])
 
 
@@ -117,9 +121,7 @@ def _parser() -> argparse.ArgumentParser:
         return command
 
     everything = add("serve", "Run the whole service on this machine")
-    everything.add_argument(
-        "--demo", action="store_true", help="load the demo, print sign-in links"
-    )
+    everything.add_argument("--demo", action="store_true", help="load the demo, print sign-in links")
     everything.add_argument("--port", type=_positive, default=8000, help="port on loopback")
 
     web = add("web", "Run the web server alone")
@@ -132,9 +134,7 @@ def _parser() -> argparse.ArgumentParser:
         "--queues", type=_queues, default="live,bulk", help="of live, bulk, interactive and io"
     )
     worker.add_argument("--processes", type=_positive, default=1, help="jobs at once")
-    worker.add_argument(
-        "--memory", type=_positive, default=4096, help="MB after which a process is replaced"
-    )
+    worker.add_argument("--memory", type=_positive, default=4096, help="MB after which a process is replaced")
 
     add("scheduler", "Run the scheduler")
     return parser

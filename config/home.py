@@ -30,9 +30,7 @@ def cache_folder() -> Path:
         return Path(chosen).expanduser().resolve()
     if is_root():
         # The servers run as an unprivileged user, who cannot enter root's own folder.
-        return Path(
-            "/var/cache/avs-eval" if sys.platform == "linux" else "/Library/Caches/avs-eval"
-        )
+        return Path("/var/cache/avs-eval" if sys.platform == "linux" else "/Library/Caches/avs-eval")
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "avs-eval"
 
 

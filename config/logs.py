@@ -62,18 +62,17 @@ class ContextFilter(logging.Filter):
         fields.pop("data", None)  # Celery's copy of a task's arguments
         about = fields.pop("request", None)
         request = about if isinstance(about, HttpRequest) else _request.get()
-        tenant = getattr(request, "tenant", None) or getattr(connection, "tenant", None)
-        fields.setdefault("tenant", getattr(tenant, "slug", None) or "-")
+        job = getattr(current_task.request, "job", None) if current_task else None
+        tenant = job.tenant if job else getattr(connection, "tenant", None)
+        fields.setdefault("tenant", getattr(tenant, "slug", "-"))
         subjects: object = ()
-        if request:
+        if job:
+            fields.setdefault("job", job.name)
+            subjects = job.args
+        elif request:
             subjects = request.resolver_match.kwargs if request.resolver_match else ()
             if isinstance(record.args, tuple):
-                record.args = tuple(
-                    _route(request) if a == request.path else a for a in record.args
-                )
-        elif current_task:
-            fields.setdefault("job", current_task.name)
-            subjects = current_task.request.args
+                record.args = tuple(_route(request) if arg == request.path else arg for arg in record.args)
         # Runs are the only things that a UUID names.
         if run_id := _UUID.search(str(subjects)):
             fields.setdefault("run_id", run_id.group())

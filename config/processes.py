@@ -2,26 +2,51 @@
 
 import os
 import resource
+import shutil
 import signal
 import sys
+import tempfile
 import threading
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
+from config.home import StartupError
+from config.runtime import is_production
+
+LOCAL = ("127.", "localhost:", "[::1]:", "unix:")
 QUEUES = ("live", "bulk", "interactive", "io")
 WARM_UP_SECONDS = 600
 OPEN_FILES = 4096  # one upload may hold a thousand files
 
 
-def run_web(bind: str, *, processes: int, threads: int) -> None:
-    from gunicorn.app.wsgiapp import WSGIApplication  # noqa: PLC0415
+@contextmanager
+def pooled_metrics() -> Iterator[None]:
+    """Let the web processes add up their request counters. Enter this before Django loads."""
+    owner = os.getpid()
+    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="avs-eval-metrics-")
+    try:
+        yield
+    finally:
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
 
+
+def run_web(bind: str, *, processes: int, threads: int) -> None:
+    from gunicorn.app.wsgiapp import WSGIApplication
+
+    if not is_production() and not bind.startswith(LOCAL):
+        raise StartupError(
+            f"On {bind}, passwords would cross the network unencrypted. "
+            "Put a TLS proxy in front, and set AVS_SCHEME=https."
+        )
     allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 < allowed < OPEN_FILES:
         wanted = OPEN_FILES if ceiling == resource.RLIM_INFINITY else min(OPEN_FILES, ceiling)
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
-    class Web(WSGIApplication):  # type: ignore[misc]
+    class Web(WSGIApplication):
         def load_config(self) -> None:
             self.app_uri = "config.wsgi:application"
             options = {
@@ -34,7 +59,7 @@ def run_web(bind: str, *, processes: int, threads: int) -> None:
                 "timeout": 120,
                 "graceful_timeout": 20,
                 "limit_request_line": 8190,
-                "worker_tmp_dir": "/dev/shm" if Path("/dev/shm").is_dir() else None,  # noqa: S108
+                "worker_tmp_dir": "/dev/shm" if Path("/dev/shm").is_dir() else None,
                 "control_socket_disable": True,
                 "loglevel": "warning",
             }
@@ -45,9 +70,9 @@ def run_web(bind: str, *, processes: int, threads: int) -> None:
 
 
 def run_worker(queues: Sequence[str], *, processes: int, memory_mb: int) -> None:
-    from celery.signals import worker_process_init  # noqa: PLC0415
+    from celery.signals import worker_process_init
 
-    from config.celery import app  # noqa: PLC0415
+    from config.celery import app
 
     if set(queues) != {"io"} and os.environ.get("AVS_WARM_UP") != "0":
         # After the fork, because PyTorch's threads do not survive one.
@@ -68,7 +93,7 @@ def run_worker(queues: Sequence[str], *, processes: int, memory_mb: int) -> None
 
 
 def _warm_up(**_signal: object) -> None:
-    from pipelines.builtin.loading import warm_up  # noqa: PLC0415
+    from pipelines.builtin.loading import warm_up
 
     warm_up()
 
@@ -79,9 +104,10 @@ def run_scheduler() -> None:
 
 
 def _run_celery(*arguments: str) -> None:
-    from config.celery import app  # noqa: PLC0415
+    from config.celery import app
 
-    os.environ.setdefault("C_FORCE_ROOT", "1")  # concerns pickled messages, which we refuse
+    # Whoever starts `serve` as root has chosen so. The container image runs as another user.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.start(["--quiet", *arguments])
 
 

@@ -27,6 +27,11 @@ SECRETS = {
 }
 
 
+def is_production() -> bool:
+    """Users then arrive through a TLS proxy, whose port is not ours."""
+    return os.environ.get("AVS_SCHEME") == "https"
+
+
 @contextmanager
 def environment(*, durable: bool = True) -> Iterator[list[Keeper]]:
     """Set the variables that are missing, and keep the embedded servers behind them running.
@@ -34,16 +39,20 @@ def environment(*, durable: bool = True) -> Iterator[list[Keeper]]:
     `durable=False` turns fsync off, for data that may be lost.
     """
     folder = home.home_folder()
+    missing = [variable for variable in SECRETS if not os.environ.get(variable)]
+    if missing and is_production() and os.environ.get("DATABASE_URL"):
+        # Each container would make up its own, and lose them with its disk.
+        raise home.StartupError(f"Set {' and '.join(missing)}: all processes need the same values.")
     with ExitStack() as stack:
 
         def provide(variable: str, value: str) -> None:
             os.environ[variable] = value
             stack.callback(os.environ.pop, variable, None)
 
-        for variable, (name, generate) in SECRETS.items():
-            if not os.environ.get(variable):
-                provide(variable, home.secret(folder, name, generate))
-        if not os.environ.get("AVS_PORT") and (port := home.recall(folder, "port")):
+        for variable in missing:
+            provide(variable, home.secret(folder, *SECRETS[variable]))
+        port = home.recall(folder, "port")
+        if port and not os.environ.get("AVS_PORT") and not is_production():
             provide("AVS_PORT", port)
         keepers = [
             Keeper(folder, name, durable=durable)

@@ -5,7 +5,6 @@ import io
 import os
 import signal
 import socket
-import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -13,14 +12,13 @@ from concurrent.futures import Future
 from contextlib import closing, suppress
 
 import django
-from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 
 from config import home
 from config.embedded.keeper import Keeper
-from config.runtime import environment
-from config.startup import prepare
+from config.runtime import environment, is_production
+from config.startup import prepare_database, refuse_unsafe_settings
 from config.supervisor import Supervisor
 
 LOOPBACK = "127.0.0.1"
@@ -34,14 +32,16 @@ WORKERS = (
 
 def serve(*, port: int, demo: bool) -> None:
     _require_free(port)
-    os.environ["AVS_PORT"] = str(port)
+    if not is_production():
+        os.environ.setdefault("AVS_PORT", str(port))
     if demo:
         os.environ["AVS_DEMO"] = "1"
     for request in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(request, signal.default_int_handler)
     with suppress(KeyboardInterrupt), environment() as keepers, Supervisor() as supervisor:
         django.setup()
-        prepare(migrate=True)
+        refuse_unsafe_settings()
+        prepare_database(migrate=True)
         connections.close_all()
         home.remember(home.home_folder(), "port", str(port))
         for worker in WORKERS:
@@ -54,11 +54,7 @@ def serve(*, port: int, demo: bool) -> None:
         supervisor.start("web", f"--bind={LOOPBACK}:{port}")
         while not _answers(port):
             _tend(supervisor, keepers)
-        sys.stdout.write(
-            f"\navs-eval is running at http://{settings.AVS_BASE_DOMAIN}:{port}/\n"
-            f"{greeting}Press Ctrl-C to stop.\n"
-        )
-        sys.stdout.flush()
+        print(f"\navs-eval is running on {LOOPBACK}:{port}.\n{greeting}Press Ctrl-C to stop.", flush=True)
         while True:
             _tend(supervisor, keepers)
 
@@ -79,7 +75,7 @@ def _load_demo() -> Future[str]:
             printed = io.StringIO()
             call_command("load_demo", stdout=printed)
             links.set_result(printed.getvalue())
-        except Exception as error:  # noqa: BLE001 - raised again by result()
+        except Exception as error:
             links.set_exception(error)
         finally:
             connections.close_all()

@@ -1,30 +1,43 @@
-"""What has to hold before a process or a command uses the database."""
+"""What has to hold before a process or a command starts its work."""
 
-from django.core.management import call_command
-from django.db import OperationalError, connection
+from contextlib import closing
+
+from django.core import checks
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from config.checks import SAFETY
 from config.home import StartupError
 
 MIGRATION_LOCK = 0x6176735F6D6967  # "avs_mig"
 
 
-def prepare(*, migrate: bool) -> None:
-    """Bring the database up to date if `migrate` is set or it is empty; else insist that it is."""
-    try:
-        connection.ensure_connection()
-    except OperationalError as error:
-        raise StartupError(f"The database cannot be reached: {error}") from error
-    with connection.cursor() as cursor:
-        # Several commands may start at once on a new installation.
-        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-    try:
+def refuse_unsafe_settings() -> None:
+    if faults := [fault for fault in checks.run_checks(tags=[SAFETY]) if fault.is_serious()]:
+        lines = "".join(f"\n- {fault.msg} {fault.hint}" for fault in faults)
+        raise StartupError(f"These settings are not safe to run with:{lines}")
+
+
+def prepare_database(*, migrate: bool) -> None:
+    """Bring the database up to date if `migrate` is set or it is empty; otherwise insist that it is."""
+    from tenants.provisioning import migrate_all
+
+    # Several commands may start at once. The lock needs its own connection: migrating closes the usual one.
+    with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as guard:
+        try:
+            guard.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        except OperationalError as error:
+            raise StartupError(f"The database cannot be reached: {error}") from error
         executor = MigrationExecutor(connection)
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            return
-        if not migrate and executor.loader.applied_migrations:
+        is_behind = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        if is_behind and executor.loader.applied_migrations and not migrate:
             raise StartupError("The database is behind this version. Run `avs-eval migrate`.")
-        call_command("migrate_schemas", interactive=False, verbosity=0)
-    finally:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+        if is_behind or (migrate and _tenants_are_behind()):
+            migrate_all()
+
+
+def _tenants_are_behind() -> bool:
+    from tenants.context import schema_version
+    from tenants.models import Tenant
+
+    return Tenant.objects.exclude(schema_version=schema_version()).exists()

@@ -17,7 +17,7 @@ def compile_stale(folder: Path = LOCALES) -> None:
 
 
 def _compile(source: Path, target: Path) -> None:
-    from babel.messages import mofile, pofile  # noqa: PLC0415
+    from babel.messages import mofile, pofile
 
     with source.open("rb") as text:
         catalogue = pofile.read_po(text, abort_invalid=True)

@@ -68,17 +68,18 @@ class Daemon:
                 # Ctrl-C in one terminal must not reach a server that another command uses.
                 start_new_session=True,
                 # The child writes its own id, so the file is right even if we die just now.
-                preexec_fn=lambda: os.pwrite(descriptor, b"%-20d" % os.getpid(), 0),  # noqa: PLW1509
+                preexec_fn=lambda: os.pwrite(descriptor, b"%-20d" % os.getpid(), 0),
                 **options,
             )
 
-    def stop(self, patience: float = 60) -> None:
-        for request in (signal.SIGINT, signal.SIGKILL):
+    def stop(self, patience: int = 60) -> None:
+        # Asked each second, since a process that is still starting may ignore the request.
+        for request in [signal.SIGINT] * patience + [signal.SIGKILL] * 5:
             if not self.is_running():
                 return
             with suppress(ProcessLookupError):
                 os.kill(self.pid(), request)
-            deadline = time.monotonic() + patience
+            deadline = time.monotonic() + 1
             while self.is_running() and time.monotonic() < deadline:
                 time.sleep(0.01)
 

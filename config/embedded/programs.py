@@ -53,7 +53,7 @@ def _install_once(prefix: Path) -> None:
 
 
 async def _install(prefix: Path) -> None:
-    import rattler  # noqa: PLC0415
+    import rattler
 
     downloads = prefix.parent / "downloads"
     records = await rattler.solve(

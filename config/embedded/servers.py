@@ -181,7 +181,7 @@ def short_path(home: Path) -> Path:
     if USABLE_IN_URL.fullmatch(str(home)):
         return home
     # Not TMPDIR: it may be long too, and every command has to find the same link.
-    links = Path(f"/tmp/avs-eval-{os.geteuid()}")  # noqa: S108
+    links = Path(f"/tmp/avs-eval-{os.geteuid()}")
     links.mkdir(mode=0o700, exist_ok=True)
     found = links.lstat()
     if found.st_uid != os.geteuid() or found.st_mode & 0o077 or not stat.S_ISDIR(found.st_mode):

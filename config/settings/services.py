@@ -6,13 +6,20 @@ from config.logs import logging_config
 
 env = environ.Env()
 
-PRODUCTION = env.bool("AVS_PRODUCTION", default=False)
 AVS_BASE_DOMAIN = env.str("AVS_BASE_DOMAIN", default="localhost").lower()
-AVS_SCHEME = env.str("AVS_SCHEME", default="https" if PRODUCTION else "http")
+# With https the service is in production: see `config.checks`.
+AVS_SCHEME = env.str("AVS_SCHEME", default="http")
 AVS_PORT = env.int("AVS_PORT", default=443 if AVS_SCHEME == "https" else 8000)
 AVS_METRICS_TOKEN = env.str("AVS_METRICS_TOKEN", default="")
 AVS_OUTBOUND_ALLOW = env.list("AVS_OUTBOUND_ALLOW", default=[])
 ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", default=None)
+
+if AVS_SCHEME == "https":
+    # Only the TLS proxy may reach the web server, and it has to set this header.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 AVS_EMBEDDERS = [
     "ibm-granite/granite-embedding-107m-multilingual",
@@ -34,6 +41,7 @@ DATABASES = {
     "default": env.db("DATABASE_URL", engine="django_tenants.postgresql_backend")
     | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 }
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 ORIGINAL_BACKEND = "django_prometheus.db.backends.postgresql"
 PROMETHEUS_EXPORT_MIGRATIONS = False
 
@@ -43,6 +51,7 @@ CACHES = {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
         "LOCATION": REDIS_URL,
         "KEY_FUNCTION": "django_tenants.cache.make_key",
+        "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
     }
 }
 
@@ -57,13 +66,22 @@ CELERY_TASK_PUBLISH_RETRY = False
 # A worker takes a message only when it is free, so that a live run overtakes waiting experiments.
 CELERY_TASK_ACKS_LATE = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_BROKER_TRANSPORT_OPTIONS = {"queue_order_strategy": "priority", "max_retries": 0}
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "queue_order_strategy": "priority",
+    "max_retries": 0,
+    "socket_connect_timeout": 2,
+}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_REDIRECT_STDOUTS = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BEAT_SCHEDULE = {"sweep": {"task": "jobs.sweep", "schedule": 3.0}}
 
 vars().update(env.email_url("EMAIL_URL", default="consolemail://"))
 DEFAULT_FROM_EMAIL = env.str("AVS_FROM_EMAIL", default=f"avs-eval@{AVS_BASE_DOMAIN}")
 EMAIL_TIMEOUT = 20
 
-LOGGING = logging_config(as_json=PRODUCTION, level=env.str("AVS_LOG_LEVEL", default="INFO"))
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+LOGGING = logging_config(
+    as_json=AVS_SCHEME == "https", level=env.str("AVS_LOG_LEVEL", default="INFO").upper()
+)

@@ -162,9 +162,7 @@ def test_any_folder_will_do_and_stays_private(join, tmp_path):
 
 def test_secrets_are_generated_once_and_differ_between_installations(join, tmp_path):
     outside = {"DATABASE_URL": "postgresql:///unused", "REDIS_URL": "unix:///unused"}
-    first, again, other = (
-        join(tmp_path / name, **outside).ready().variables for name in ("a", "a", "b")
-    )
+    first, again, other = (join(tmp_path / name, **outside).ready().variables for name in ("a", "a", "b"))
 
     for variable in ("AVS_SECRET_KEY", "AVS_ENCRYPTION_KEYS"):
         assert first[variable] == again[variable] != other[variable]
