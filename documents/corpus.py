@@ -27,9 +27,7 @@ class Changes:
         return sorted((*self.added, *self.replaced, *self.removed))
 
 
-def corpus_at(
-    product: Product, version: int, names: Iterable[str] | None = None
-) -> list[CorpusDocument]:
+def corpus_at(product: Product, version: int, names: Iterable[str] | None = None) -> list[CorpusDocument]:
     """The documents that were searched at this version, or those of them in `names`, by name."""
     entries = CorpusEntry.objects.filter(_held_at(version), product=product)
     if names is not None:
@@ -40,9 +38,7 @@ def corpus_at(
 def changes_between(product: Product, old: int, new: int) -> Changes:
     """The net difference. Documents that an outside system reported count as replaced."""
     span = (min(old, new) + 1, max(old, new))
-    touched = CorpusEntry.objects.filter(
-        Q(since__range=span) | Q(until__range=span), product=product
-    )
+    touched = CorpusEntry.objects.filter(Q(since__range=span) | Q(until__range=span), product=product)
     before = {each.name: each for each in _documents(touched.filter(_held_at(old)))}
     after = {each.name: each for each in _documents(touched.filter(_held_at(new)))}
     added, removed = after.keys() - before.keys(), before.keys() - after.keys()
@@ -50,9 +46,7 @@ def changes_between(product: Product, old: int, new: int) -> Changes:
     reports = ReportedChange.objects.filter(product=product, corpus_version__range=span)
     for names in reports.values_list("documents", flat=True):
         replaced.update(names)
-    return Changes(
-        tuple(sorted(added)), tuple(sorted(replaced - added - removed)), tuple(sorted(removed))
-    )
+    return Changes(tuple(sorted(added)), tuple(sorted(replaced - added - removed)), tuple(sorted(removed)))
 
 
 def has_pending_upload(product: Product) -> bool:

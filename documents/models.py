@@ -78,9 +78,7 @@ class Document(models.Model):
     deleted = models.BooleanField(default=False)
     status = models.CharField(_("status"), max_length=8, choices=Status, default=Status.PENDING)
     error = models.JSONField(null=True, blank=True)
-    current = models.ForeignKey(
-        "DocumentVersion", models.DO_NOTHING, null=True, blank=True, related_name="+"
-    )
+    current = models.ForeignKey("DocumentVersion", models.DO_NOTHING, null=True, blank=True, related_name="+")
     version_count = models.PositiveIntegerField(default=0)
     changed_at = models.DateTimeField(_("last change"), default=timezone.now)
 
@@ -90,9 +88,7 @@ class Document(models.Model):
     class Meta:
         verbose_name = _("document")
         verbose_name_plural = _("documents")
-        constraints = (
-            models.UniqueConstraint(fields=("product", "name"), name="document_name_per_product"),
-        )
+        constraints = (models.UniqueConstraint(fields=("product", "name"), name="document_name_per_product"),)
 
     def __str__(self) -> str:
         return self.name
@@ -109,6 +105,10 @@ class Content(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def pages(self) -> int | None:
+        return len(self.page_starts) or None
+
 
 class DocumentVersion(Content):
     """A text that a document has had. Failed uploads leave no version."""
@@ -119,9 +119,7 @@ class DocumentVersion(Content):
     created_by = models.CharField(max_length=254, blank=True)
 
     class Meta:
-        constraints = (
-            models.UniqueConstraint(fields=("document", "number"), name="version_per_document"),
-        )
+        constraints = (models.UniqueConstraint(fields=("document", "number"), name="version_per_document"),)
 
     def __str__(self) -> str:
         return f"{self.document_id} v{self.number}"
@@ -179,9 +177,7 @@ class Upload(models.Model):
     """The version that it brought about, if it changed anything."""
 
     class Meta:
-        indexes = (
-            models.Index(fields=("product",), condition=Q(finished_at=None), name="upload_pending"),
-        )
+        indexes = (models.Index(fields=("product",), condition=Q(finished_at=None), name="upload_pending"),)
 
     def __str__(self) -> str:
         return f"upload {self.pk}"

@@ -11,6 +11,7 @@ from accounts.actors import Actor
 from accounts.audit import record
 from documents.changing import lock, update_corpus
 from documents.models import Document, Product, Status, UploadItem
+from tenants.errors import Conflict
 
 
 def set_active(actor: Actor, document: Document, active: bool) -> None:
@@ -53,9 +54,12 @@ def delete_documents(actor: Actor, product: Product, ids: Sequence[int]) -> int:
     """Delete these documents as one change, with any upload of them that is still being read."""
     lock(product)
     names = dict(product.documents.filter(pk__in=ids).values_list("pk", "name"))
-    UploadItem.objects.filter(
+    coming = UploadItem.objects.filter(
         upload__product=product, upload__finished_at=None, name__in=names.values()
-    ).delete()
+    )
+    if unpacked := coming.filter(state=UploadItem.State.UNPACKED).only("name").first():
+        raise Conflict(_("%(name)s is being unpacked. Wait until that is done.") % {"name": unpacked.name})
+    coming.delete()
     Document.objects.filter(pk__in=names).update(
         deleted=True, current=None, active=True, status=Status.READY, error=None, changed_at=timezone.now()
     )

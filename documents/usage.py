@@ -22,9 +22,9 @@ def stored_bytes() -> int:
 
 def check_room(product: Product, names: Collection[str], size: int, *, in_place_of: str = "") -> None:
     """Refuse documents with these names and this size if they would pass a quota."""
-    known = _held().filter(product=product, name__in=[*names, in_place_of]).count()
-    if (new := len(names) - known) > 0:
-        check_quota("documents", document_count() + new)
+    held = _held().exclude(product=product, name=in_place_of)
+    if new := len(names) - held.filter(product=product, name__in=names).count():
+        check_quota("documents", held.count() + new)
     check_quota("storage", stored_bytes() + size)
 
 

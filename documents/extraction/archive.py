@@ -25,9 +25,7 @@ def measure_archive(file: IO[bytes]) -> tuple[int, int]:
     return 0, 0
 
 
-def read_archive(
-    data: bytes, language: str
-) -> Iterator[tuple[str, bytes | UnreadableError]]:
+def read_archive(data: bytes, language: str) -> Iterator[tuple[str, bytes | UnreadableError]]:
     """Each file's path with its content, or with the reason why that cannot be had.
 
     The caller has checked `measure_archive` against the limits. No file unpacks to more than the
@@ -48,13 +46,9 @@ def read_archive(
 
 
 def _members(archive: ZipFile) -> list[ZipInfo]:
-    paths = (
-        (member, member.filename.replace("\\", "/")) for member in archive.infolist()
-    )
+    paths = ((member, member.filename.replace("\\", "/")) for member in archive.infolist())
     return [
-        member
-        for member, path in paths
-        if not path.endswith("/") and not is_litter(path.replace("../", ""))
+        member for member, path in paths if not path.endswith("/") and not is_litter(path.replace("../", ""))
     ]
 
 
@@ -74,9 +68,7 @@ def _content(archive: ZipFile, member: ZipInfo, name: str) -> bytes:
     if member.flag_bits & _ENCRYPTED:
         raise UnreadableError("encrypted")
     if member.file_size > limits.MAX_FILE_BYTES:
-        raise UnreadableError(
-            "too_large", {"limit": limits.MAX_FILE_BYTES // limits.MEGABYTE}
-        )
+        raise UnreadableError("too_large", {"limit": limits.MAX_FILE_BYTES // limits.MEGABYTE})
     # zipfile bounds the memory that unpacking takes for these two methods only.
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise UnreadableError("compression")

@@ -13,15 +13,11 @@ from documents.extraction.plain import decoded
 def read_corpus(data: bytes, language: str) -> Iterator[tuple[str, str]]:
     """Each document's name and its title and text. A bad line fails the whole file."""
     count = 0
-    for number, line in enumerate(
-        StringIO(decoded(data, language), newline=None), start=1
-    ):
+    for number, line in enumerate(StringIO(decoded(data, language), newline=None), start=1):
         if line.strip():
             count += 1
             if count > limits.MAX_CORPUS_DOCUMENTS:
-                raise UnreadableError(
-                    "too_many_documents", {"limit": limits.MAX_CORPUS_DOCUMENTS}
-                )
+                raise UnreadableError("too_many_documents", {"limit": limits.MAX_CORPUS_DOCUMENTS})
             yield _document(line, number)
     if not count:
         raise UnreadableError("empty")
@@ -41,9 +37,7 @@ def _document(line: str, number: int) -> tuple[str, str]:
         fields.get("title"),
         fields.get("text"),
     )
-    has_texts = "text" in fields and all(
-        isinstance(each, str | None) for each in (title, text)
-    )
+    has_texts = "text" in fields and all(isinstance(each, str | None) for each in (title, text))
     if not (has_texts and isinstance(name, str)):
         raise UnreadableError("not_corpus", {"line": number})
     try:

@@ -42,9 +42,7 @@ def from_text(text: str) -> Extracted:
 def from_pages(pages: Sequence[str]) -> Extracted:
     """Join pages into one text. A page without text keeps its number and is listed."""
     pages = [tidy(page) for page in pages]
-    starts = accumulate(
-        (len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0
-    )
+    starts = accumulate((len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0)
     empty = (number for number, page in enumerate(pages, start=1) if not page)
     return Extracted(_checked(_PAGE_BREAK.join(pages)), tuple(starts), tuple(empty))
 

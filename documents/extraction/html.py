@@ -100,9 +100,7 @@ class _Writer:
 
 
 def _is_layout(table: LexborNode) -> bool:
-    return any(
-        node.mem_id != table.mem_id for node in table.css("table, td h1, td h2, td h3")
-    )
+    return any(node.mem_id != table.mem_id for node in table.css("table, td h1, td h2, td h3"))
 
 
 def _table(table: LexborNode) -> str:
@@ -111,9 +109,7 @@ def _table(table: LexborNode) -> str:
     spanning: dict[int, tuple[str, int]] = {}
     for row in table.css("tr:not([hidden])"):
         cells = {column: text for column, (text, _) in spanning.items()}
-        spanning = {
-            at: (text, left - 1) for at, (text, left) in spanning.items() if left > 1
-        }
+        spanning = {at: (text, left - 1) for at, (text, left) in spanning.items() if left > 1}
         column = 0
         for cell in row.css("td, th"):
             while column in cells:
@@ -123,11 +119,7 @@ def _table(table: LexborNode) -> str:
                 spanning[column] = (cells[column], height - 1)
             column += _span(cell, "colspan")
         filled = [text.strip() for text in cells.values() if text.strip()]
-        rows.append(
-            filled[0]
-            if len(filled) == 1
-            else table_row([cells[c] for c in sorted(cells)])
-        )
+        rows.append(filled[0] if len(filled) == 1 else table_row([cells[c] for c in sorted(cells)]))
     return "\n".join(filter(None, rows))
 
 

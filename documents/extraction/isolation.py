@@ -89,16 +89,12 @@ def _start() -> tuple[subprocess.Popen[bytes], Connection]:
 
 def _serve(pipe: Connection) -> None:
     with suppress(ValueError):  # macOS has no such limit.
-        resource.setrlimit(
-            resource.RLIMIT_AS, (limits.MAX_READ_MEMORY, limits.MAX_READ_MEMORY)
-        )
+        resource.setrlimit(resource.RLIMIT_AS, (limits.MAX_READ_MEMORY, limits.MAX_READ_MEMORY))
     sys.setrecursionlimit(10_000)  # Pages with unclosed tags nest deeply.
     with suppress(EOFError):
         while True:
             reader, data, language = pipe.recv()
-            signal.alarm(
-                2 * limits.MAX_READ_SECONDS
-            )  # Ends a hang even if the parent is gone.
+            signal.alarm(2 * limits.MAX_READ_SECONDS)  # Ends a hang even if the parent is gone.
             pipe.send(_attempt(reader, data, language))
             signal.alarm(0)
 
@@ -111,9 +107,7 @@ def _attempt(reader: str, data: bytes, language: str) -> Extracted | UnreadableE
         return error
     except MemoryError:
         return UnreadableError("crashed")
-    except (
-        Exception
-    ) as error:  # The parsers raise whatever a broken file happens to trip.
+    except Exception as error:  # The parsers raise whatever a broken file happens to trip.
         logger.warning("%s failed with %s", reader, type(error).__name__)
         return UnreadableError("damaged")
     return extracted

@@ -7,9 +7,7 @@ from documents.extraction.extracted import UnreadableError
 from documents.limits import MAX_NAME_LENGTH
 
 _UNUSABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
-_LITTER = re.compile(
-    r"(^|/)(__MACOSX/|\.[^/]|~\$|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE
-)
+_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]|~\$|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 
 
 def document_name(name: str) -> str:
@@ -23,9 +21,7 @@ def document_name(name: str) -> str:
 def path_name(path: str) -> str:
     """The name of a file in a folder or an archive, without steps that a URL would resolve."""
     steps = path.replace("\\", "/").split("/")
-    return document_name(
-        "/".join(step for step in steps if step not in ("", ".", ".."))
-    )
+    return document_name("/".join(step for step in steps if step not in ("", ".", "..")))
 
 
 def is_litter(name: str) -> bool:

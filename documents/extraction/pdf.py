@@ -15,9 +15,7 @@ from documents.extraction.extracted import Extracted, UnreadableError, from_page
 _LINE_END_HYPHEN = re.compile(r"\b(\w*)(?:\ufffe|\xad\n|-\n(?=\w))(?=(\w*))")
 _HYPHENATED = re.compile(r"\b(\w+)-(?=(\w+))")
 _CONJUNCTIONS = {"und", "oder", "bzw", "sowie", "and", "or"}
-_LIGATURES = str.maketrans(
-    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"}
-)
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"})
 _PARAGRAPH_GAP = 1.3
 
 
@@ -44,14 +42,8 @@ def dehyphenate(pages: list[str]) -> list[str]:
         left, right = match.groups()
         if right in _CONJUNCTIONS:  # Waren- und Zahlungsverkehr
             return f"{left}- "
-        split = left[-1:].isalpha() and (
-            right[:1].islower() or (left + right).isupper()
-        )
-        return (
-            left
-            if split and (left.lower(), right.lower()) not in compounds
-            else f"{left}-"
-        )
+        split = left[-1:].isalpha() and (right[:1].islower() or (left + right).isupper())
+        return left if split and (left.lower(), right.lower()) not in compounds else f"{left}-"
 
     return [_LINE_END_HYPHEN.sub(join, page) for page in pages]
 
@@ -63,9 +55,7 @@ def _page_text(page: pypdfium2.PdfPage) -> str:
     spans, start = [], 0
     for line in lines:
         length = len(line.encode("utf-16-le")) // 2  # PDFium counts in UTF-16 units.
-        spans.append(
-            (_baseline(text_page, start), _baseline(text_page, start + length - 1))
-        )
+        spans.append((_baseline(text_page, start), _baseline(text_page, start + length - 1)))
         start += length + 2
     page.close()
     gaps = [above[1] - below[0] for above, below in pairwise(spans)]

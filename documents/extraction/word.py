@@ -17,9 +17,7 @@ from documents.extraction.extracted import (
 )
 
 _OLE_CONTAINER = b"\xd0\xcf\x11\xe0"
-_PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT = map(
-    qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:t")
-)
+_PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:t"))
 _SIGNS = {
     qn("w:tab"): "\t",
     qn("w:br"): "\n",
@@ -38,11 +36,7 @@ def read_word(data: bytes, language: str) -> Extracted:
     if data.startswith(_OLE_CONTAINER):
         raise UnreadableError("locked_word")
     document = docx.Document(BytesIO(data))
-    notes = [
-        each.target_part
-        for each in document.part.rels.values()
-        if each.reltype in _NOTES
-    ]
+    notes = [each.target_part for each in document.part.rels.values() if each.reltype in _NOTES]
     parts = [document.element.body, *(parse_xml(part.blob) for part in notes)]
     return from_text("\n\n".join(_blocks(part) for part in parts))
 

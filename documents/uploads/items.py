@@ -61,11 +61,9 @@ def add_items(upload: Upload, items: Iterable[tuple[str, Fields]]) -> None:
 
 
 def data_of(item: UploadItem) -> bytes:
-    statement = "COPY (SELECT data FROM documents_uploaditem WHERE id = %s) TO STDOUT (FORMAT BINARY)"
-    with (
-        connection.cursor() as cursor,
-        connection.wrap_database_errors,
-        cursor.copy(statement, [item.pk]) as copy,
-    ):
+    statement = (
+        f"COPY (SELECT data FROM documents_uploaditem WHERE id = {item.pk:d}) TO STDOUT (FORMAT BINARY)"
+    )
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
         copy.set_types(["bytea"])
         return b"".join(data or b"" for (data,) in copy.rows())
