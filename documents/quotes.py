@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 Span = tuple[int, int]
 
@@ -27,7 +27,8 @@ _GAP_BETWEEN_NUMBERS = re.compile(r" (?=\d)(?:(?<=\d )|(?<=\d[.,] ))")
 _HYPHEN_IN_WORDS = re.compile(r"-(?!\d)")
 _INSIDE_NUMBER = re.compile(r"(?<=\d)(?=[.,]?\d)|(?<=\d[.,])(?=\d)")
 _INSIDE_WORD = re.compile(r"(?<=[^\W\d_])(?=[^\W\d_])")
-_BLOCK = 400
+_BLOCK = 200
+_MOST_COPIES = 1000
 
 _SENTENCE_REACH = 200
 _SENTENCE_END = re.compile(
@@ -107,7 +108,7 @@ class SearchableText:
 
     def whole_word_spans(self, quote: str) -> list[Span]:
         """The copies that cut no word in two, or all of them when each one does."""
-        spans = list(self.spans(quote))
+        spans = list(islice(self.spans(quote), _MOST_COPIES))
         whole = [span for span in spans if not any(_INSIDE_WORD.match(self.text, i) for i in span)]
         return whole or spans
 

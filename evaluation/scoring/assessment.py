@@ -23,7 +23,7 @@ class MissingFieldsError(Exception):
         super().__init__(*self.fields)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Finding:
     """What became of the piece of evidence at `index` in its question."""
 

@@ -25,7 +25,7 @@ def mean_interval(values: Sequence[float], low: float = 0.0, high: float = 1.0) 
     One observation is added at each end of the range. Without them, twenty perfect scores would
     give an interval of no width.
     """
-    from scipy.special import stdtrit  # noqa: PLC0415 (the web process starts without SciPy)
+    from scipy.special import stdtrit
 
     padded = [*values, low, high]
     n = len(padded)

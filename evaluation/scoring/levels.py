@@ -24,7 +24,10 @@ def worst(levels: Iterable[str]) -> str:
 
 def alert_level(metrics: Mapping[str, float], thresholds: Thresholds) -> str:
     return worst(
-        metric_level(metrics[name], limits)
-        for name, limits in thresholds.items()
-        if name in metrics
+        metric_level(metrics[name], limits) for name, limits in thresholds.items() if name in metrics
     )
+
+
+def exceeds(failure_rate: float | None, limit: float | None) -> bool:
+    """Whether a grader fails more answers than it may. Most graders have no limit."""
+    return failure_rate is not None and limit is not None and failure_rate > limit + _ROUNDING

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Protocol
 
 from documents import quotes
@@ -14,9 +14,6 @@ from questions.spec import Evidence
 ENOUGH_OVERLAP = 200
 # The last few letters of a passage equal the first few of a quote by chance.
 _LEAST_OVERLAP = 10
-
-# The same passages come back for many questions, and again in the next run.
-_squeezed = lru_cache(maxsize=4096)(quotes.squeeze)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +39,9 @@ class Corpus(Protocol):
 
     def passages(self, document: str) -> Sequence[Passage]: ...
 
+    def searchable(self, passage: str) -> SearchableText:
+        """A passage's text. The same ones come back for many questions, so it is worth keeping."""
+
 
 class Quote:
     """A quote, prepared for comparison with passages."""
@@ -53,17 +53,17 @@ class Quote:
         self._head = max(_LEAST_OVERLAP, len(quotes.squeeze(folded[: self._enough])))
         self._tail = max(_LEAST_OVERLAP, len(quotes.squeeze(folded[-self._enough :])))
 
-    def is_in(self, passage: str) -> bool:
-        return next(quotes.occurrences(self._whole, _squeezed(passage)), None) is not None
+    def is_in(self, passage: SearchableText) -> bool:
+        return next(quotes.occurrences(self._whole, passage.squeezed), None) is not None
 
-    def overlaps(self, passage: str) -> bool:
+    def overlaps(self, passage: SearchableText) -> bool:
         """Whether the passage begins or ends inside the quote, and holds enough of it.
 
         A stretch shared in the middle of both is not enough: it would accept a changed price.
         """
-        text, quote = _squeezed(passage), self._whole
+        text, quote = passage.squeezed, self._whole
         if len(text) < len(quote) and text in quote:
-            return len(text) >= _LEAST_OVERLAP and len(quotes.fold(passage)) >= self._enough
+            return len(text) >= _LEAST_OVERLAP and len(quotes.fold(passage.text)) >= self._enough
         return self._ends_inside(text) or self._begins_inside(text)
 
     def _ends_inside(self, text: str) -> bool:
@@ -115,7 +115,7 @@ class Matcher:
             return False
         match self.deciding_field(passage):
             case "quote":
-                return self._matches_quote(passage.text or "", passage.document)
+                return self._matches_quote(self.corpus.searchable(passage.text or ""), passage.document)
             case "chunk_id":
                 return self.evidence.chunk_id == passage.chunk_id
             case "document":
@@ -148,7 +148,7 @@ class Matcher:
     def _quotes(self) -> list[Quote]:
         return [Quote(text) for text in self.expected]
 
-    def _matches_quote(self, text: str, document: str | None) -> bool:
+    def _matches_quote(self, text: SearchableText, document: str | None) -> bool:
         if any(quote.is_in(text) for quote in self._quotes):
             return True
         if not any(quote.overlaps(text) for quote in self._quotes):

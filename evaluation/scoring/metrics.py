@@ -95,7 +95,5 @@ def summarise(
         values = [question[name] for question in scores]
         total = math.fsum(values)
         means[name] = total / len(values)
-        intervals[name] = (
-            wilson(round(total), len(values)) if name in HIT_RATES else mean_interval(values)
-        )
+        intervals[name] = wilson(round(total), len(values)) if name in HIT_RATES else mean_interval(values)
     return means, intervals

@@ -19,6 +19,7 @@ class Held:
     searched: bool = False
     words: int = 200
     page_starts: tuple = ()
+    searchable = SearchableText
 
     def document(self, name):
         text = self.texts.get(name)

@@ -1,0 +1,85 @@
+"""Runs that follow a change of documents or of the live pipeline."""
+
+from datetime import datetime
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, Min, OuterRef, QuerySet, Subquery
+
+from accounts.actors import SYSTEM
+from documents.corpus import has_pending_upload
+from documents.models import Product, Upload
+from evaluation.runs.models import Phase, Run, Status, Trigger
+from evaluation.runs.starting import slot_holder, start_run, wake_run
+from evaluation.runs.state import publish_state, published
+from pipelines.models import Pipeline
+from settings_app.models import TenantSettings
+from tenants.context import current_tenant
+from tenants.errors import Conflict
+from tenants.models import ProductState
+
+
+def start_due() -> None:
+    """Called after every change, and whenever the slot frees, so no change is ever dropped."""
+    if holder := slot_holder():
+        _release_from_upload(holder)
+    else:
+        _start_longest_waiting()
+    for product in _newly_outdated():
+        publish_state(product)
+
+
+@transaction.atomic
+def _release_from_upload(run: Run) -> None:
+    # The lock waits for a worker that is deciding, at this moment, to let the run wait.
+    queued = Run.objects.filter(pk=run.pk, status=Status.QUEUED)
+    phase = queued.select_for_update().values_list("phase", flat=True).first()
+    if phase == Phase.UPLOAD and not has_pending_upload(run.product):
+        queued.update(phase=Phase.QUESTIONS)
+        wake_run(run)
+
+
+def _start_longest_waiting() -> None:
+    after_upload = TenantSettings.load().eval_auto_after_upload
+    attempts = Run.objects.filter(product=OuterRef("product"), live=True).order_by("-created_at")
+    pipelines = (
+        Pipeline.objects.filter(live=True)
+        .exclude(kind="submission")
+        .annotate(
+            tried_version=Subquery(attempts.values("corpus_version")[:1]),
+            tried_pipeline=Subquery(attempts.values("pipeline")[:1]),
+            tried_at=Subquery(attempts.values("created_at")[:1]),
+        )
+        .select_related("product")
+    )
+    due = []
+    for pipeline in pipelines:
+        product = pipeline.product
+        if after_upload and product.corpus_version > (pipeline.tried_version or 0):
+            due.append((_waiting_since(product, pipeline.tried_version or 0), pipeline, Trigger.UPLOAD))
+        elif pipeline.tried_at and pipeline.tried_pipeline != pipeline.pk:
+            due.append((pipeline.tried_at, pipeline, Trigger.MANUAL))
+    for _since, pipeline, trigger in sorted(due, key=lambda entry: entry[0]):
+        if has_pending_upload(pipeline.product):
+            continue
+        try:
+            start_run(SYSTEM, pipeline.product, trigger=trigger)
+        except ValidationError:
+            continue
+        except Conflict:
+            pass
+        return
+
+
+def _waiting_since(product: Product, tried_version: int) -> datetime:
+    """The first unevaluated change counts, or a product that keeps changing would never be first."""
+    uploads = Upload.objects.filter(product=product, corpus_version__gt=tried_version)
+    first = uploads.aggregate(at=Min("finished_at"))["at"]
+    return first or product.changed_at or product.created_at
+
+
+def _newly_outdated() -> QuerySet[Product]:
+    """Products whose documents changed after their newest run, and that still show as current."""
+    current = ProductState.objects.filter(tenant=current_tenant(), product=OuterRef("slug"), stale=False)
+    measured = published().filter(product=OuterRef("pk")).values("corpus_version")[:1]
+    return Product.objects.filter(Exists(current), corpus_version__gt=Subquery(measured))

@@ -1,0 +1,128 @@
+"""A worker's part of a run, done in slices of a few seconds so that no tenant holds up another."""
+
+import time
+from contextlib import suppress
+
+from django.db import transaction
+from django.utils import timezone
+
+from documents.corpus import ever_had_documents, has_pending_upload
+from evaluation.runs import ending, leases
+from evaluation.runs.held import HeldCorpus
+from evaluation.runs.models import Phase, Run, Status, Workload
+from evaluation.runs.recording import record
+from evaluation.runs.starting import wake_run
+from evaluation.runs.submitted import submitted_retrieval
+from pipelines.searching import Search, SearchError, open_search
+from questions.models import QuestionVersion
+from tenants.messages import Message, message
+
+SLICE_SECONDS = 3.0
+MOST_QUESTIONS_AT_ONCE = 2000
+TOLERATED_ERROR_PERCENT = 5
+
+
+def advance(run_id: str) -> None:
+    run = leases.claim(run_id)
+    if run is None:
+        return
+    with suppress(leases.LeaseLostError):
+        if run.status == Status.QUEUED and not _begin(run):
+            return
+        try:
+            _work(run)
+        except SearchError as error:
+            ending.fail(run, error.message)
+
+
+@transaction.atomic
+def give_up(run_id: str) -> None:
+    if run := leases.claim(run_id):
+        ending.fail(run, message("The run was interrupted several times. Start it again."))
+
+
+@transaction.atomic
+def _begin(run: Run) -> bool:
+    """Fix the corpus version. While an upload is being read, its end will wake the run again."""
+    if run.holds_slot:
+        leases.write(run, phase=Phase.UPLOAD)
+        if has_pending_upload(run.product):
+            return False
+        if run.kind == "builtin" and not ever_had_documents(run.product):
+            ending.fail(run, message("None of the uploaded files could be read."))
+            return False
+        run.product.refresh_from_db(fields=["corpus_version"])
+        run.corpus_version = run.product.corpus_version
+    leases.write(
+        run,
+        status=Status.RUNNING,
+        phase=Phase.QUESTIONS,
+        corpus_version=run.corpus_version,
+        started_at=timezone.now(),
+    )
+    return True
+
+
+def _work(run: Run) -> None:
+    deadline = time.monotonic() + SLICE_SECONDS
+    workload = Workload.objects.filter(run=run).first()
+    if workload is None:
+        raise leases.LeaseLostError
+    search = None
+    if workload.submitted is None:
+        search = open_search(
+            run.pipeline_id,
+            run.pipeline_config,
+            run.product,
+            run.corpus_version,
+            answers=run.include_generation,
+        )
+        if not _prepare(run, search):
+            wake_run(run)
+            return
+    corpus = HeldCorpus(run, search)
+    while run.progress_done < run.question_count and not _has_too_many_errors(run):
+        ids = workload.version_ids[run.progress_done :][:MOST_QUESTIONS_AT_ONCE]
+        by_id = QuestionVersion.objects.in_bulk(ids)
+        versions = [by_id[pk] for pk in ids]
+        if search is None:
+            retrievals = [submitted_retrieval(workload.submitted.get(v.key)) for v in versions]
+        else:
+            retrievals = search.retrieve_some([version.question for version in versions])
+        record(run, versions[: len(retrievals)], retrievals, corpus)
+        if time.monotonic() > deadline:
+            break
+    _conclude(run)
+
+
+def _prepare(run: Run, search: Search) -> bool:
+    progress = search.prepare(SLICE_SECONDS)
+    if not progress.ready:
+        percent = 100 * progress.done // max(progress.total, 1)
+        leases.write(run, phase=Phase.INDEXING, indexing_percent=percent)
+    elif run.phase == Phase.INDEXING or search.revisions != run.model_revisions:
+        leases.write(run, phase=Phase.QUESTIONS, model_revisions=search.revisions)
+    return progress.ready
+
+
+def _conclude(run: Run) -> None:
+    if _has_too_many_errors(run):
+        ending.fail(run, _error_summary(run))
+    elif run.progress_done == run.question_count:
+        ending.publish(run)
+    else:
+        wake_run(run)
+
+
+def _has_too_many_errors(run: Run) -> bool:
+    return 100 * run.error_count > TOLERATED_ERROR_PERCENT * run.question_count
+
+
+def _error_summary(run: Run) -> Message:
+    first = run.results.filter(error__isnull=False).earliest("pk")
+    return message(
+        "Questions with an error: %(errors)s of %(questions)s. The first was: %(cause)s",
+        errors=run.error_count,
+        questions=run.question_count,
+        cause=Message.from_json(first.error),
+    )
