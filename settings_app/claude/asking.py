@@ -1,0 +1,197 @@
+"""Asking Claude many things at once, within the budget, and never twice.
+
+Only the HTTP calls run on threads. All database work stays on the caller's thread, because a new thread
+would read the public schema. Do not call this inside a transaction: each reply commits as it arrives.
+"""
+
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from settings_app.claude import ledger
+from settings_app.claude.ledger import Denial
+from settings_app.claude.models import Call
+from settings_app.claude.requests import Reply, Request
+from settings_app.claude.stored import store_reply, stored_replies
+from settings_app.models import TenantSettings
+from tenants.messages import Message, message
+
+if TYPE_CHECKING:
+    from settings_app.claude.transport import Attempt
+
+State = Call.State
+CONCURRENCY = 16
+MORE_ROOM = 4
+FIRST_PAUSE = 1.0
+LONGEST_PAUSE = 60.0
+LONGEST_RETRY_AFTER = 3600.0
+POLL = 0.2
+# How often one request may end in each way before that is its result.
+ATTEMPTS = {State.CUT_OFF: 2, State.THROTTLED: 12, State.FAILED: 5, State.LOST: 3}
+# After this many calls in a row without a reply, the fault is not with single requests.
+HOPELESS_AFTER = 3 * CONCURRENCY
+HOPELESS_AT_FIRST = 7
+_REPLIED = (State.ANSWERED, State.CUT_OFF, State.UNUSABLE)
+
+NO_KEY = message("There is no Anthropic API key. An admin can enter one in the settings.")
+OVER_BUDGET = message("This month's budget for Claude is used up. An admin can raise it in the settings.")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`replies` has None for each request that is still to be asked, at once or at `resume_at`.
+
+    `stopped` says why asking again is pointless: a wrong key or model, the budget, an outage.
+    """
+
+    replies: list[Reply | None]
+    resume_at: datetime | None = None
+    stopped: Message | None = None
+
+
+def has_key() -> bool:
+    return bool(TenantSettings.load().anthropic_api_key)
+
+
+def ask_many(
+    requests: Sequence[Request],
+    account: str,
+    *,
+    seconds: float = 5,
+    wanted: Callable[[], bool] = lambda: True,
+) -> Batch:
+    """Start calls for about `seconds`, or while `wanted()`, and wait for those started.
+
+    `account` names the work, such as "run:ID". Costs and attempts add up under it, and only one
+    worker at a time may use it.
+    """
+    unique = {request.digest: request for request in requests}
+    asking = _Asking(account, wanted)
+    asking.replies = {digest: Reply(content) for digest, content in stored_replies(unique).items()}
+    asking.waiting.extend(request for digest, request in unique.items() if digest not in asking.replies)
+    if asking.waiting:
+        asking.run(seconds)
+    pause = asking.paused_until - time.monotonic()
+    return Batch(
+        [asking.replies.get(request.digest) for request in requests],
+        timezone.now() + timedelta(seconds=pause) if pause > 0 else None,
+        asking.stopped,
+    )
+
+
+def ask_one(request: Request, purpose: str) -> Reply:
+    """For someone who is waiting: a reply or an error, without long pauses."""
+    batch = ask_many([request], f"{purpose}:{uuid4()}", seconds=10)
+    busy = message("Claude is busy. Try again in a moment.")
+    return batch.replies[0] or Reply(error=batch.stopped or busy)
+
+
+class _Asking:
+    def __init__(self, account: str, wanted: Callable[[], bool]) -> None:
+        self.account, self.wanted = account, wanted
+        self.replies: dict[str, Reply] = {}
+        self.waiting: deque[Request] = deque()
+        self.flying: dict[Future[Attempt], tuple[Request, Call]] = {}
+        self.deadline = self.paused_until = 0.0
+        self.stopped: Message | None = None
+        self.attempts: dict[str, Counter[str]] = defaultdict(Counter)
+        self.proven: set[str] = set()
+        self.unanswered = 0
+
+    def run(self, seconds: float) -> None:
+        # The SDK takes a second to import, which most processes need not pay.
+        from settings_app.claude.transport import connect, send
+
+        key = TenantSettings.load().anthropic_api_key
+        if not key:
+            self.stopped = NO_KEY
+            return
+        self._recall()
+        self.deadline = time.monotonic() + seconds
+        with connect(key) as client, ThreadPoolExecutor(CONCURRENCY) as pool:
+            start = partial(pool.submit, send, client)
+            while self._may_start() or self.flying:
+                self._start_calls(start)
+                if self.flying:
+                    for future in wait(self.flying, POLL, FIRST_COMPLETED).done:
+                        self._finish(*self.flying.pop(future), future.result())
+                elif self._may_start():
+                    time.sleep(min(POLL, max(0, self.paused_until - time.monotonic())))
+
+    def _recall(self) -> None:
+        """Take up what earlier slices tried. Calls that they left open died with their worker."""
+        calls = Call.objects.filter(account=self.account)
+        calls.filter(state=State.OPEN).update(state=State.LOST)
+        replied = calls.filter(state__in=_REPLIED)
+        self.proven = set(replied.values_list("model", flat=True).distinct())
+        last_reply = replied.order_by("-pk").values_list("pk", flat=True).first() or 0
+        for pk, digest, state in calls.exclude(state=State.ANSWERED).values_list("pk", "digest", "state"):
+            self.attempts[digest][state] += 1
+            self.unanswered += pk > last_reply and state != State.THROTTLED
+
+    def _may_start(self) -> bool:
+        in_time = max(time.monotonic(), self.paused_until) < self.deadline
+        return bool(self.waiting) and not self.stopped and in_time and self.wanted()
+
+    def _start_calls(self, start: Callable[[Request, int], "Future[Attempt]"]) -> None:
+        for _ in range(len(self.waiting)):
+            if len(self.flying) == CONCURRENCY or time.monotonic() < self.paused_until:
+                return
+            request = self.waiting[0]
+            # A model's first call goes alone, so that a wrong key or model id costs one request.
+            if (self.flying and request.model not in self.proven) or not self._may_start():
+                return
+            room = request.max_tokens * (MORE_ROOM if self.attempts[request.digest][State.CUT_OFF] else 1)
+            call = ledger.reserve(self.account, request, room)
+            if isinstance(call, Call):
+                self.flying[start(request, room)] = self.waiting.popleft(), call
+            elif call is Denial.OVER_BUDGET:
+                self.stopped = OVER_BUDGET
+            elif call is Denial.TAKEN and (stored := stored_replies([request.digest])):
+                self.replies[self.waiting.popleft().digest] = Reply(stored[request.digest])
+            else:
+                self.waiting.rotate(-1)
+                if not self.flying:
+                    self._pause(POLL)
+                return
+
+    def _finish(self, request: Request, call: Call, attempt: "Attempt") -> None:
+        with transaction.atomic():
+            ledger.settle(call, attempt.state, attempt.tokens)
+            if attempt.state == State.ANSWERED:
+                store_reply(request, attempt.content)
+        if attempt.state in _REPLIED:
+            self.proven.add(request.model)
+            self.unanswered = 0
+        elif attempt.state != State.THROTTLED:
+            self.unanswered += 1
+        attempts = self.attempts[request.digest]
+        attempts[attempt.state] += 1
+        tried = attempts[attempt.state]
+        again = tried < ATTEMPTS.get(attempt.state, 1)
+        hopeless = (
+            self.unanswered >= (HOPELESS_AFTER if request.model in self.proven else HOPELESS_AT_FIRST)
+            or (attempt.state == State.THROTTLED and not again)
+            or (attempt.retry_after or 0) > LONGEST_RETRY_AFTER
+        )
+        if attempt.fatal or hopeless:
+            self.stopped = self.stopped or attempt.error
+        elif not again:
+            self.replies[request.digest] = Reply(attempt.content, attempt.error)
+        else:
+            self.waiting.appendleft(request)
+            if attempt.state != State.CUT_OFF:
+                backoff = min(FIRST_PAUSE * 2 ** (tried - 1), LONGEST_PAUSE)
+                self._pause(backoff if attempt.retry_after is None else attempt.retry_after)
+
+    def _pause(self, seconds: float) -> None:
+        self.paused_until = max(self.paused_until, time.monotonic() + seconds)
