@@ -8,11 +8,12 @@ from contextvars import ContextVar
 from typing import Any
 
 from celery import current_task
+from celery.signals import task_postrun
 from django.db import connection
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-logger = logging.getLogger("avs.requests")
+logger = logging.getLogger("avs.activity")
 _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -47,7 +48,7 @@ def logging_config(*, as_json: bool, level: str = "INFO") -> dict[str, Any]:
         "loggers": {
             "django": {"handlers": [], "level": "WARNING"},
             "django.request": {"level": "ERROR"},
-            # On a terminal, a line for each request would bury the sign-in link.
+            # On a terminal, a line for each request and job would bury the sign-in link.
             logger.name: {"level": level if as_json or level == "DEBUG" else "WARNING"},
             **{name: {"level": "WARNING"} for name in talkative},
         },
@@ -79,9 +80,15 @@ class ContextFilter(logging.Filter):
         return True
 
 
+@task_postrun.connect
+def _log_job(task: Any, state: str | None, **_signal: Any) -> None:
+    if job := getattr(task.request, "job", None):
+        logger.info("Job %s: %s", job.name, state, extra={"attempt": job.attempts + 1})
+
+
 def _route(request: HttpRequest) -> str:
-    """The pattern, not the path: invitation and sign-in links carry their secret in the path."""
-    return f"/{request.resolver_match.route}" if request.resolver_match else "(unknown)"
+    """The pattern, not the address, which may hold a link's secret or the name of a customer's file."""
+    return f"/{request.resolver_match.route}" if request.resolver_match else "(no route)"
 
 
 def log_requests(

@@ -1,6 +1,7 @@
 """What the product talks to: PostgreSQL, Valkey, Celery, mail, logs and models."""
 
 import environ
+from celery.schedules import crontab
 
 from config.logs import logging_config
 
@@ -76,7 +77,12 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "jobs.sweep", "schedule": 3.0}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "jobs.sweep", "schedule": 3.0},
+    "usage": {"task": "usage.refresh", "schedule": 60.0},
+    # By the clock, because an interval starts anew with each start of the scheduler.
+    "purge": {"task": "tenants.purge", "schedule": crontab(minute="17")},
+}
 
 vars().update(env.email_url("EMAIL_URL", default="consolemail://"))
 DEFAULT_FROM_EMAIL = env.str("AVS_FROM_EMAIL", default=f"avs-eval@{AVS_BASE_DOMAIN}")
