@@ -15,6 +15,7 @@ from accounts.audit import record
 from documents.models import Product
 from questions.anchoring import Remark, anchor, topic_of
 from questions.checking import lock_questions
+from questions.duplicates import similar_questions
 from questions.history import Revision, save_revisions
 from questions.merging import EvidenceMerge
 from questions.models import Edit, Question
@@ -30,6 +31,8 @@ BULK_ACTIONS = ("activate", "deactivate", "add_tag", "remove_tag", "delete")
 class Saved:
     question: Question
     warnings: list[str]
+    similar: list[Question]
+    """Near-duplicates of a text that is new."""
 
 
 class EvidenceError(ValidationError):
@@ -125,9 +128,11 @@ def _save(actor: Actor, question: Question, spec: QuestionSpec) -> Saved:
     if refused := [(piece, remark) for piece, remark in merged.remarks if remark.refused]:
         raise EvidenceError(refused)
     spec = replace(spec, evidence=tuple(merged.places))
+    reworded = spec.question != question.question
+    similar = similar_questions(product, spec.question, question.pk) if reworded else []
     revision = Revision(question, spec, list(merged.places.values()))
     save_revisions([revision], Edit.Origin.EDITOR, actor.name)
-    return Saved(question, [remark.message for _piece, remark in merged.remarks])
+    return Saved(question, [remark.message for _piece, remark in merged.remarks], similar)
 
 
 def _bulk_change(action: str, tag: str) -> Callable[[QuestionSpec], QuestionSpec]:

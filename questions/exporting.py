@@ -75,7 +75,7 @@ def template(kind: str, language: str) -> bytes:
 
 def _rows(spec: QuestionSpec) -> Iterator[list[str]]:
     tags = ", ".join(spec.tags)
-    if tuple(tag.strip() for tag in as_list(tags, TAG_SEPARATOR)) != spec.tags:
+    if tuple(str(tag).strip() for tag in as_list(tags, TAG_SEPARATOR)) != spec.tags:
         tags = _json(spec.tags)
     for piece in spec.evidence or (Evidence(),):
         yield [

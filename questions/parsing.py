@@ -20,10 +20,9 @@ from questions.values import (
     as_flag,
     as_list,
     as_number,
+    as_object,
     as_text,
     check_storable,
-    is_blank,
-    load_json,
 )
 
 TAG_SEPARATOR = re.compile(r"[,;|\n]")
@@ -154,14 +153,9 @@ def _tags(value: object) -> tuple[str, ...]:
 
 
 def _record(value: object) -> dict[str, Any] | None:
-    if is_blank(value):
+    value = as_object(value)
+    if value is None:
         return None
-    if isinstance(value, str):
-        source = value.strip()
-        value, end = load_json(source)
-        value = value if end == len(source) else None
-    if not isinstance(value, dict):
-        raise ValidationError(_("A record is a JSON object of names and values."))
     _check_record(value, limits.MAX_RECORD_DEPTH)
     spelled = json.dumps(value, ensure_ascii=False)
     as_text(spelled, limits.MAX_TEXT_LENGTH)

@@ -120,6 +120,19 @@ def as_list(value: object, separator: re.Pattern[str] | None = None) -> list[Any
     return [part for part in (separator.split(value) if separator else [value]) if part.strip()]
 
 
+def as_object(value: object) -> dict[str, Any] | None:
+    """An object, or a cell that spells one in JSON."""
+    if is_blank(value):
+        return None
+    if isinstance(value, str):
+        source = value.strip()
+        value, end = load_json(source)
+        value = value if end == len(source) else None
+    if not isinstance(value, dict):
+        raise ValidationError(_("Enter a JSON object of names and values."))
+    return value
+
+
 def _literal_list(cell: str) -> list[Any] | None:
     if not _LIST_OF_LITERALS.fullmatch(cell):
         return None

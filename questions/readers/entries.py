@@ -92,7 +92,9 @@ def _header_problem(reading: Reading, table: Table, assigned: Mapping[str, str])
     if repeated := repeated_field(reading.columns):
         message = _("Several columns could be “%(field)s”. Assign one, and leave the others out.")
         return Problem(message % {"field": FIELD_LABELS[repeated]}, None, reading.header_of(repeated))
-    if table.headers and reading.header_of("question", "id") is None:
+    fields = {column.field for column in reading.columns if column and column.field}
+    # Without the question's text, a file can still change stored questions by their ids.
+    if table.headers and "question" not in fields and not fields > {"id"}:
         message = _("No column is headed “question”. Assign one of these to it: %(columns)s.")
         return Problem(message % {"columns": listed})
     return None
@@ -158,10 +160,8 @@ class _Reader:
         elif name == "id":
             entry.key = FIELD_RULES[name](cell)
         elif name == "tags":
-            tags = FIELD_RULES[name](cell)
-            entry.fields[name] = (
-                FIELD_RULES[name](entry.fields[name] + tags) if name in entry.fields else tags
-            )
+            entry.fields[name] = entry.fields.get(name, ()) + FIELD_RULES[name](cell)
+            entry.fields[name] = FIELD_RULES[name](entry.fields[name])
         elif not is_blank(cell):
             entry.fields[name] = FIELD_RULES[name](cell)
         elif name not in _FLAGS:
@@ -190,6 +190,9 @@ class _Reader:
             self._join(first, entry)
 
     def _join(self, first: Entry, entry: Entry) -> None:
+        if entry.pieces.keys() <= first.pieces.keys() and entry.fields == first.fields:
+            message = _("This row repeats row %(row)d, and counts once.") % {"row": first.row}
+            self.reading.warnings.append(Problem(message, entry.row))
         first.piece_fields |= entry.piece_fields
         for piece, row in entry.pieces.items():
             first.pieces.setdefault(piece, row)

@@ -1,0 +1,46 @@
+"""Finding questions in a product."""
+
+from django.db.models import BooleanField, F, Func, Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat, Replace, Upper
+
+from documents.models import Product
+from questions.models import Question
+from questions.spec import QuestionSpec
+
+WITHOUT_EVIDENCE = Q(answerable=True, draft=False) & ~Q(
+    Func(
+        F("evidence"),
+        template="jsonb_path_exists(%(expressions)s, '$[*] ? (@.grade > 0)')",
+        output_field=BooleanField(),
+    )
+)
+_EVIDENCE_TEXT = Func(
+    F("evidence"),
+    template="""jsonb_path_query_array(%(expressions)s, '$[*].* ? (@.type() == "string")')::text""",
+    output_field=TextField(),
+)
+_MOST_WORDS = 20
+
+
+def matching(questions: QuerySet[Question], search: str) -> QuerySet[Question]:
+    """Those that have each word in their id, text, answer or evidence, in any case."""
+    space = Value(" ")
+    text = Concat(
+        *("key", space, "question", space, "reference_answer", space, _EVIDENCE_TEXT),
+        output_field=TextField(),
+    )
+    # In capitals, and without the Turkish dot, all four letters i are one.
+    questions = questions.alias(text=Replace(Upper(text), Value("İ"), Value("I")))
+    for word in search.upper().replace("İ", "I").split()[:_MOST_WORDS]:
+        questions = questions.filter(text__contains=word)
+    return questions
+
+
+def tags_of(product: Product) -> list[str]:
+    tags = product.questions.annotate(tag=Func("tags", function="unnest", output_field=TextField()))
+    return sorted(tags.values_list("tag", flat=True).distinct(), key=str.casefold)
+
+
+def exportable(questions: QuerySet[Question]) -> list[QuestionSpec]:
+    """Drafts stay behind: a file could not say that nobody has approved them."""
+    return [question.spec() for question in questions.filter(draft=False).order_by("pk")]

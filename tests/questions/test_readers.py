@@ -1,0 +1,259 @@
+"""Files as people and other tools save them."""
+
+import datetime
+import io
+import json
+import zipfile
+
+import pytest
+from xlsxwriter import Workbook
+
+from questions.exporting import template
+from questions.readers.reading import read_questions
+from questions.spec import Evidence
+
+
+def read(content, language="de", **options):
+    reading = read_questions(content.encode() if isinstance(content, str) else content, language, **options)
+    assert reading.errors == []
+    return reading.entries
+
+
+def errors(content, **options):
+    reading = read_questions(content.encode() if isinstance(content, str) else content, "de", **options)
+    return [(problem.row, problem.column, problem.message) for problem in reading.errors]
+
+
+def workbook(rows, prepare=None):
+    out = io.BytesIO()
+    with Workbook(out, {"default_date_format": "dd.mm.yyyy"}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+        if prepare:
+            prepare(book, sheet)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'question,document,page,quote,answer\n"Wie, bitte?",a.pdf,3,So ist es.,So',
+        "FRAGE;DOKUMENT;SEITE;ZITAT;ANTWORT\r\nWie, bitte?;a.pdf;3,0;So ist es.;So\r\n",
+        "SORU\tBELGE\tSAYFA\tALINTI\tCEVAP\nWie, bitte?\ta.pdf\t3\tSo ist es.\tSo",
+        "soru|belge|sayfa|alıntı|cevap\nWie, bitte?|a.pdf|S. 3|So ist es.|So",
+        "\ufeffsep=;\nFrage*;Dokument;Seite (optional);Zitat:;Antwort\nWie, bitte?;a.pdf;3;So ist es.;So",
+        "Fragen\nThema:;Preise\n\n;Frage;Dokument;Seite;Zitat;Antwort\n;;;\n; Wie, bitte? ;a.pdf;3;So ist es.;So\n;;",
+        "Nr.;Frage;Dokument;Seite;Zitat;Antwort\n1;Wie, bitte?;a.pdf;3;So ist es.;So\n2;;;;;",
+        '[{"Frage": "Wie, bitte?", "Dokument": "a.pdf", "Seite": "3", "Zitat": "So ist es.", "Antwort": "So"}]',
+        '{"questions": [{"question": "Wie, bitte?", "answer": "So",'
+        ' "evidence": [{"Dokument": "a.pdf", "page": 3.0, "quote": "So ist es."}]}]}',
+        '{"question": ["Wie, bitte?"], "document": ["a.pdf"], "page": [3], "quote": ["So ist es."], "answer": ["So"]}',
+        workbook(
+            [
+                ["Testfragen"],
+                [],
+                ["Frage", "Dokument", "Seite", "Zitat", "Antwort"],
+                ["Wie, bitte?", "a.pdf", 3, "So ist es.", "So"],
+            ]
+        ),
+    ],
+    ids=range(11),
+)
+def test_every_spelling_of_a_table_gives_the_same_question(content):
+    (entry,) = read(content)
+    assert entry.fields == {"question": "Wie, bitte?", "reference_answer": "So"}
+    assert list(entry.pieces) == [Evidence("a.pdf", "So ist es.", page=3)]
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding", "text"),
+    [("de", "cp1252", "Größe für 5 €?"), ("tr", "cp1254", "İade ağı ışığı?"), ("de", "utf-16", "ğİß?")],
+)
+def test_excels_code_pages_give_the_same_text_as_utf8(language, encoding, text):
+    (entry,) = read(f"Frage;Antwort\r\n{text};x\r\n".encode(encoding), language)
+    assert entry.fields["question"] == text
+
+
+def test_a_plain_list_keeps_its_commas():
+    entries = read("Frage\nWas, wenn es regnet?\nWie, bitte?\n")
+    assert [entry.fields["question"] for entry in entries] == ["Was, wenn es regnet?", "Wie, bitte?"]
+
+
+def test_a_title_is_not_taken_for_the_header_of_unknown_columns():
+    content = "Fragen\nAnliegen;Soll\nWas?;Das\nWer?;Der\n"
+    assert "Anliegen, Soll" in errors(content)[0][2]
+    entries = read(content, columns={"anliegen": "question", "Soll": "reference_answer"})
+    assert [entry.fields for entry in entries] == [
+        {"question": "Was?", "reference_answer": "Das"},
+        {"question": "Wer?", "reference_answer": "Der"},
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,question\n007,a\n1.10,b",
+        '{"id": "007", "question": "a"}\n\n{"id": 1.10, "question": "b"}',
+        workbook([["id", "question"], ["007", "a"], ["1.10", "b"]]),
+    ],
+    ids=range(3),
+)
+def test_ids_stay_as_typed(content):
+    assert [entry.key for entry in read(content)] == ["007", "1.10"]
+
+
+@pytest.mark.parametrize(
+    ("content", "pieces"),
+    [
+        ("Frage;Dokument\nA;a.pdf\nA;b.pdf", [Evidence("a.pdf"), Evidence("b.pdf")]),
+        ('Frage;Dokument\nA;"a.pdf; b.PDF"', [Evidence("a.pdf"), Evidence("b.PDF")]),
+        ("Frage;Dokument\nA;Preise, netto.pdf", [Evidence("Preise, netto.pdf")]),
+        ("Frage;Dokument;Seite\nA;a.pdf;3-4", [Evidence("a.pdf", page=3), Evidence("a.pdf", page=4)]),
+        ("Frage;Dokument;Zitat 1;Zitat 2;Zitat 3\nA;a;x;y;", [Evidence("a", "x"), Evidence("a", "y")]),
+        ("Frage;Dokument;Zitat;Dokument;Zitat\nA;a;x;b;y", [Evidence("a", "x"), Evidence("b", "y")]),
+        ("Frage;Dokument;Zitat\nA;-;-", []),
+        ("Frage;Zitat\nA;[1] a | b", [Evidence(quote="[1] a | b")]),
+        ("input,context\nA,x|y", [Evidence(quote="x"), Evidence(quote="y")]),
+        (
+            'user_input,reference_contexts\nA,"[\'<1-hop>\\n\\nx, y\', ""it\'s""]"',
+            [Evidence(quote="x, y"), Evidence(quote="it's")],
+        ),
+        ("user_input,reference_contexts\nA,\"['x'\n 'y']\"", [Evidence(quote="x"), Evidence(quote="y")]),
+        ("question,contexts,answer,ground_truth\nA,['retrieved'],said,right", []),
+        ("query,docid,rating\nA,7,0\nA,8,3\nA,9,", [Evidence("7", grade=0), Evidence("8", grade=3)]),
+        ('{"queries": [{"query_text": "A", "ratings": {"7": 2.0}}]}', [Evidence("7", grade=2)]),
+        ('{"id": 1, "soru": "A", "dogru_chunk_id": "c1", "ideal_cevap": "B"}', [Evidence(chunk_id="c1")]),
+        ('{"soru": "A", "dogru_chunk_id": ["c1", 0]}', [Evidence(chunk_id="c1"), Evidence(chunk_id="0")]),
+        (
+            '{"examples": [{"query": "A", "query_by": {}, "reference_contexts": ["x"], "reference_answer": "B"}]}',
+            [Evidence(quote="x")],
+        ),
+    ],
+)
+def test_evidence_in_its_many_layouts(content, pieces):
+    (entry,) = read(content)
+    assert (entry.fields["question"], list(entry.pieces)) == ("A", pieces)
+
+
+@pytest.mark.parametrize(
+    ("content", "row", "column", "cause"),
+    [
+        ("Frage;Dokument\nA;a.pdf\n\n;b.pdf", 4, "Frage", "missing"),
+        ("Frage;Dokument;Seite\nA;a.pdf;drei", 2, "Seite", "whole number"),
+        ("Frage;Seite\nA;3", 2, "Seite", "needs a document"),
+        ("Frage;Aktiv\nA;vielleicht", 2, "Aktiv", "yes or no"),
+        ("id;Frage\n1;A\n1;B", 3, "Frage", "same id"),
+        ("question,document\nA,a.pdf\nWie, bitte?,a.pdf", 3, None, "more cells"),
+        ('Frage;Antwort\nA;B\n"C;D\nE;F', 3, None, "quotation mark"),
+        ("Frage;Question\nA;B", None, "Frage", "Several columns"),
+        ('{"question": "A"}\n{"question": }', 2, None, "not valid JSON"),
+        ('{"question": "A"}\n[1]', 2, None, "Expected an object"),
+        ('{"question": "A", "evidence": [{"qoute": "x"}]}', 1, "evidence", "Unknown field"),
+        ('{"question": "A\\u0000"}', 1, "question", "NUL"),
+        ('{"question": "A\\ud800"}', 1, "question", "surrogate"),
+        ('{"question": "A", "record": {"a": 1e999}}', 1, "record", "too large"),
+        ('{"question": "A", "id": ' + "9" * 5000 + "}", 1, None, "too large"),
+        ("[" * 100_000, 1, None, "too deeply"),
+        ('{"_id": "d1", "title": "T", "text": "A corpus, not questions."}', None, None, "question"),
+        ("Frage\n", None, None, "no questions"),
+        (b"PK\x03\x04broken", None, None, "Excel"),
+        (b"\xd0\xcf\x11\xe0old", None, None, "XLSX"),
+        (workbook([["id", "Frage"], [datetime.date(2026, 10, 1), "A"]]), 2, "id", "date"),
+        (
+            workbook([["Frage"], ["A"]], lambda _, sheet: sheet.write(1_000_000, 16_000, "x")),
+            None,
+            None,
+            "rows",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_errors_name_their_row_column_and_cause(content, row, column, cause):
+    ((found_row, found_column, message),) = errors(content)
+    assert (found_row, found_column) == (row, column)
+    assert cause in message
+
+
+def test_merged_cells_count_for_each_of_their_rows():
+    rows = [["Frage", "Dokument"], ["", "a.pdf"], ["", "b.pdf"]]
+    (entry,) = read(workbook(rows, lambda _, sheet: sheet.merge_range(1, 0, 2, 0, "A")))
+    assert list(entry.pieces) == [Evidence("a.pdf"), Evidence("b.pdf")]
+
+
+def test_the_sheet_with_the_questions_is_found_and_a_second_one_is_named():
+    def more_sheets(book, _sheet):
+        for name in ("Neu", "Alt"):
+            book.add_worksheet(name).write_column(0, 0, ["Frage", name])
+
+    reading = read_questions(workbook([["Bitte ausfüllen"]], more_sheets))
+    assert [entry.fields["question"] for entry in reading.entries] == ["Neu"]
+    assert "“Alt”" in reading.warnings[0].message
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
+    monkeypatch.setattr("questions.readers.workbooks.MAX_UNPACKED_BYTES", 100_000)
+    repeated = workbook([["Frage"], *[["x" * 3000]] * 100])
+    assert sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(repeated)).infolist()) < 100_000
+    assert "Unpacked" in errors(repeated)[0][2]
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("language", ["de", "en", "tr"])
+def test_every_header_of_the_template_is_understood(kind, language):
+    fields = [column.field for column in read_questions(template(kind, language)).columns]
+    assert fields == ["question", "document", "page", "quote", "reference_answer", "tags"]
+
+
+def squad(*asked):
+    context = "Die Frist beträgt 30 Tage ab dem Kauf. Eine Reparatur dauert 30 Tage oder länger."
+    qas = [{"id": str(number), "question": "?" * number, **each} for number, each in enumerate(asked, 1)]
+    return json.dumps({"data": [{"title": "Fristen", "paragraphs": [{"context": context, "qas": qas}]}]})
+
+
+@pytest.mark.parametrize("offset", [61, "61", 55, 9999])
+def test_a_squad_answer_is_located_by_its_text(offset):
+    (entry,) = read(squad({"answers": [{"text": "30 Tage", "answer_start": offset}]}))
+    assert list(entry.pieces) == [Evidence(quote="Eine Reparatur dauert 30 Tage oder länger.")]
+    assert entry.fields["reference_answer"] == "30 Tage"
+
+
+def test_squad_rows_whose_answer_is_absent_are_named():
+    impossible = {"answers": [], "is_impossible": True}
+    assert read(squad(impossible))[0].fields["answerable"] is False
+    ((row, _column, message),) = errors(squad(impossible, {"answers": [{"text": "60 Tage"}]}))
+    assert row == 2
+    assert "60 Tage" in message
+
+
+@pytest.mark.parametrize(
+    "qrels", [b"query-id\tcorpus-id\tscore\n1\td1\t2\n1\td2\t0\n9\td1\t1\n", b"1 0 d1 2\n1 0 d2 -1\n9 0 d1 1"]
+)
+def test_beir_queries_take_their_evidence_from_qrels(qrels):
+    reading = read_questions(b'{"_id": "1", "text": "A"}\n{"_id": "2", "text": "B"}', qrels=qrels)
+    assert [list(entry.pieces) for entry in reading.entries] == [
+        [Evidence("d1", grade=2), Evidence("d2", grade=0)],
+        [],
+    ]
+    assert "“9”" in reading.warnings[0].message
+
+
+@pytest.mark.parametrize(
+    ("name", "tool", "questions", "pieces", "answers"),
+    [
+        ("golden-formats/deepeval-goldens.csv", "DeepEval", 14, 28, 14),
+        ("golden-formats/deepeval-goldens.json", "DeepEval", 14, 28, 14),
+        ("golden-formats/quepid-basic.csv", "Quepid", 2, 207, 0),
+        ("golden-formats/ragas-v0.1-testset.csv", "Ragas 0.1", 18, 24, 18),
+        ("golden-formats/ragas-v0.2-evaldataset.csv", "Ragas", 20, 0, 20),
+        ("xquad/xquad.de.json", None, 1190, 1190, 1190),
+        ("xquad/xquad.tr.json", None, 1190, 1190, 1190),
+    ],
+)
+def test_public_question_sets_load(datasets, name, tool, questions, pieces, answers):
+    reading = read_questions((datasets / name).read_bytes())
+    assert (reading.errors, reading.tool) == ([], tool)
+    assert ["repeats row" in each.message for each in reading.warnings] == [True] * (tool == "DeepEval")
+    assert len(reading.entries) == questions
+    assert sum(len(entry.pieces) for entry in reading.entries) == pieces
+    assert sum(bool(entry.fields.get("reference_answer")) for entry in reading.entries) == answers
