@@ -1,0 +1,1 @@
+"""The documents page, uploads, the viewer and coverage."""
