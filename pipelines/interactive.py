@@ -32,6 +32,14 @@ def search(product: Product, questions: Sequence[str]) -> list[Retrieval]:
     ]
 
 
+def passages_for(product: Product, question: str) -> tuple[Passage, ...]:
+    """`search` for one question, where its error is the whole request's."""
+    [found] = search(product, [question])
+    if found.error:
+        raise Unavailable(found.error)
+    return found.passages
+
+
 def passage_spans(product: Product, text: str) -> list[tuple[int, int]]:
     """Where the product's built-in search cuts this document's text."""
     chunking = BuiltinConfig.from_json(builtin_for(product).config).chunking
