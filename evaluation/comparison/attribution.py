@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-TOP = 5
+from evaluation.scoring.metrics import TOP
+
 DEPTH = 10
 
 
@@ -130,8 +131,7 @@ def culprits(regressions: Sequence[Regression]) -> list[Culprit]:
             blamed[regression.cause].append(regression.move)
     ranked = sorted(blamed, key=lambda s: (-sum(move.damage for move in blamed[s]), s.document))
     return [
-        Culprit(s.document, s.harm, sum(move.broke for move in blamed[s]), len(blamed[s]))
-        for s in ranked
+        Culprit(s.document, s.harm, sum(move.broke for move in blamed[s]), len(blamed[s])) for s in ranked
     ]
 
 

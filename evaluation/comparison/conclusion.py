@@ -39,9 +39,7 @@ def differences(pairs: Sequence[tuple[Scores, Scores]]) -> dict[str, Difference]
     }
 
 
-def conclude(
-    pairs: Sequence[tuple[Scores, Scores]], by_metric: Mapping[str, Difference]
-) -> Conclusion:
+def conclude(pairs: Sequence[tuple[Scores, Scores]], by_metric: Mapping[str, Difference]) -> Conclusion:
     if len(pairs) < MIN_SHARED:
         return Conclusion.TOO_FEW
     main = [by_metric[name] for name in GATED_METRICS]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from evaluation.scoring.levels import exceeds
 from evaluation.scoring.paired import DECIMALS, Difference
 
 GATED_METRICS = ("recall_at_5", "mrr")
@@ -18,6 +19,7 @@ class Verdict(StrEnum):
 
 class Rule(StrEnum):
     RUN_UNSCORED = "run_unscored"
+    ANSWERS_ONLY = "answers_only"
     BASELINE_UNSCORED = "baseline_unscored"
     NO_BASELINE = "no_baseline"
     TOO_FEW = "too_few"
@@ -87,10 +89,19 @@ SEVERITY = (Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.PASS)
 def decide(figures: Figures, policy: Policy) -> tuple[Verdict, list[Finding]]:
     """The worst finding decides, and comes first."""
     if not figures.scored:
-        return Verdict.INCONCLUSIVE, [Finding(Rule.RUN_UNSCORED, Verdict.INCONCLUSIVE)]
-    findings = [*_against_baseline(figures, policy), *_of_thresholds(figures), *_of_graders(figures)]
+        findings = [_without_metrics(figures)]
+    else:
+        findings = [*_against_baseline(figures, policy), *_of_thresholds(figures)]
+    findings += _of_graders(figures)
     findings.sort(key=lambda finding: SEVERITY.index(finding.verdict))
     return findings[0].verdict, findings
+
+
+def _without_metrics(figures: Figures) -> Finding:
+    """Questions without evidence can still have their answers graded."""
+    if any(grader.judged and grader.threshold is not None for grader in figures.graders):
+        return Finding(Rule.ANSWERS_ONLY, Verdict.PASS)
+    return Finding(Rule.RUN_UNSCORED, Verdict.INCONCLUSIVE)
 
 
 def _of_thresholds(figures: Figures) -> list[Finding]:
@@ -131,7 +142,7 @@ def _of_graders(figures: Figures) -> list[Finding]:
             findings.append(Finding(Rule.GRADER_CHANGED, Verdict.PASS, grader.slug))
         if grader.threshold is None:
             continue
-        if grader.failure_rate is not None and grader.failure_rate > grader.threshold:
+        if exceeds(grader.failure_rate, grader.threshold):
             findings.append(Finding(Rule.GRADER_ABOVE_THRESHOLD, Verdict.FAIL, grader.slug))
         elif grader.errors > MAX_UNJUDGED * (grader.judged + grader.errors):
             findings.append(Finding(Rule.GRADER_UNJUDGED, Verdict.INCONCLUSIVE, grader.slug))

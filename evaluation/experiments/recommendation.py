@@ -30,6 +30,4 @@ def recommend(leads: Mapping[int, Lead], tried: int) -> int | None:
         for key, lead in leads.items()
         if lead.compared >= MIN_SHARED and lead.overall.change > 0 and corrected[key] < SIGNIFICANCE
     ]
-    return max(
-        proven, key=lambda key: (leads[key].overall.change, -leads[key].characters), default=None
-    )
+    return max(proven, key=lambda key: (leads[key].overall.change, -leads[key].characters), default=None)

@@ -48,7 +48,7 @@ def difference(baseline: Sequence[float], candidate: Sequence[float]) -> Differe
 
 def mcnemar(lost: int, gained: int) -> float:
     """Exact two-sided p: 2 P(X <= min(lost, gained)) for X ~ Binomial(lost + gained, 1/2)."""
-    from scipy.special import bdtr  # noqa: PLC0415 (the web process starts without SciPy)
+    from scipy.special import bdtr
 
     if lost == gained:
         return 1.0

@@ -24,9 +24,7 @@ def to_result(reply: object) -> Json:
     passages = _first(reply, PASSAGES)
     if isinstance(passages, str | bytes | Mapping) or not isinstance(passages, Iterable):
         # Not scored as a miss: that would report a typing mistake as a loss of quality.
-        raise TypeError(
-            "expected a list of passages, or a dict with one under 'retrieved' or 'chunks'"
-        )
+        raise TypeError("expected a list of passages, or a dict with one under 'retrieved' or 'chunks'")
     result: Json = {"retrieved": [_passage(item) for item in list(passages)[:MAX_PASSAGES]]}
     if (answer := _first(reply, ANSWER)) is not None:
         if not isinstance(answer, str):

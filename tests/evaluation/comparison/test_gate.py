@@ -37,6 +37,8 @@ def graded(failed, judged=20, errors=0, **more):
         (Figures(scored=3, critical=True), "fail", Rule.CRITICAL),
         (figures(grading_incomplete=True), "inconclusive", Rule.GRADING_INCOMPLETE),
         (figures(grading_incomplete=True, mrr=0.1), "fail", Rule.DROP),
+        (replace(graded(2, threshold=0.1), scored=0), "pass", Rule.ANSWERS_ONLY),
+        (replace(graded(2), scored=0), "inconclusive", Rule.RUN_UNSCORED),
         (graded(19), "pass", Rule.HELD),
         (graded(2, threshold=0.1), "pass", Rule.HELD),
         (graded(3, threshold=0.1), "fail", Rule.GRADER_ABOVE_THRESHOLD),

@@ -16,9 +16,7 @@ def _few_resamples(monkeypatch):
 
 
 @pytest.mark.parametrize("count", [20, 100, 1000])
-@pytest.mark.parametrize(
-    ("recalls", "redrawn"), [((0.6, 0.6), 1.0), ((0.95, 0.95), 0.1), ((0.95, 0.8), 0.1)]
-)
+@pytest.mark.parametrize(("recalls", "redrawn"), [((0.6, 0.6), 1.0), ((0.95, 0.95), 0.1), ((0.95, 0.8), 0.1)])
 def test_intervals_of_differences_cover_the_truth(count, recalls, redrawn):
     assert coverage(1200, count, recalls, redrawn) >= 0.93
 
