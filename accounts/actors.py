@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
-from accounts.models import Token
+from accounts.models import Token, User
 from accounts.roles import Role
 
 
@@ -28,5 +28,8 @@ SYSTEM = Actor("system", Role.ADMIN)
 
 def actor_of(request: Any) -> Actor:
     """The actor of an authenticated request, from the admin or the API."""
-    user = request.user
-    return Actor(f"token:{user.name}" if isinstance(user, Token) else user.email, Role(user.role))
+    return as_actor(request.user)
+
+
+def as_actor(who: User | Token) -> Actor:
+    return Actor(f"token:{who}" if isinstance(who, Token) else who.email, Role(who.role))

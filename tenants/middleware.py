@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.db import connection
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from tenants.context import schema_version
 from tenants.models import Tenant
+from tenants.replies import error_page
 
 
 class TenantMiddleware:
@@ -17,14 +20,22 @@ class TenantMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         connection.set_schema_to_public()  # type: ignore[attr-defined]
-        host, _ = split_domain_port(request.get_host())
+        host, _port = split_domain_port(request.get_host())
         if host == settings.AVS_BASE_DOMAIN:
             request.urlconf = settings.PUBLIC_SCHEMA_URLCONF  # type: ignore[attr-defined]
             return self.get_response(request)
         tenant = Tenant.objects.filter(domains__domain=host).first()
-        if tenant is None or tenant.state != Tenant.State.READY:
-            return JsonResponse({"detail": "No tenant is served at this address."}, status=404)
-        if tenant.schema_version != schema_version():
-            return JsonResponse({"detail": "This tenant is being upgraded."}, status=503)
+        if tenant is None or tenant.state != Tenant.State.READY or tenant.schema_version != schema_version():
+            with translation.override(translation.get_language_from_request(request)):
+                return _not_served(request, tenant)
+        # It stays set after the view has returned, because a streamed reply runs its queries then.
         connection.set_tenant(tenant)  # type: ignore[attr-defined]
         return self.get_response(request)
+
+
+def _not_served(request: HttpRequest, tenant: Tenant | None) -> HttpResponse:
+    if tenant is None or tenant.state == Tenant.State.CREATING:
+        return error_page(request, 404, _("No tenant is served at this address."))
+    if tenant.state != Tenant.State.READY:
+        return error_page(request, 403, _("This account is suspended. Please contact AVS-IT."))
+    return error_page(request, 503, _("An update is being installed. Try again in a moment."), retry_after=30)

@@ -1,6 +1,7 @@
-"""The public schema: tenants, their domains, their waiting jobs and the state of their products."""
+"""The public schema: tenants, their domains, their waiting jobs, their usage and their products' state."""
 
 from django.conf import settings
+from django.core.validators import MinValueValidator, RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django_tenants.models import DomainMixin, TenantMixin
@@ -15,7 +16,18 @@ class Tenant(TenantMixin):
 
     auto_create_schema = False
 
-    slug = models.SlugField(_("short name"), max_length=40, unique=True)
+    slug = models.CharField(
+        _("short name"),
+        max_length=40,
+        unique=True,
+        validators=[
+            RegexValidator(
+                r"\A[a-z0-9]([a-z0-9-]*[a-z0-9])?\Z",
+                _("Use small letters from a to z, digits, and hyphens between them."),
+            )
+        ],
+        help_text=_("The first part of the tenant's address. It cannot be changed later."),
+    )
     name = models.CharField(_("name"), max_length=200)
     state = models.CharField(_("state"), max_length=16, choices=State, default=State.CREATING)
     schema_version = models.CharField(max_length=64, blank=True, editable=False)
@@ -23,7 +35,11 @@ class Tenant(TenantMixin):
     max_documents = models.PositiveIntegerField(_("documents"), default=200_000)
     max_storage_mb = models.PositiveIntegerField(_("storage in MB"), default=10_000)
     max_questions = models.PositiveIntegerField(_("questions"), default=100_000)
+    max_requests_per_minute = models.PositiveIntegerField(
+        _("requests per minute"), default=60_000, validators=[MinValueValidator(1)]
+    )
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
+    delete_at = models.DateTimeField(null=True, editable=False)
 
     objects: models.Manager["Tenant"] = models.Manager()
 
@@ -66,9 +82,23 @@ class ProductState(models.Model):
     stale = models.BooleanField(default=False)
     last_run_at = models.DateTimeField(null=True)
     last_failure_at = models.DateTimeField(null=True)
+    answers_alert = models.BooleanField(default=False)
+    run_count = models.PositiveIntegerField(default=0)
+    failure_count = models.PositiveIntegerField(default=0)
+    run_seconds = models.FloatField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant", "product"], name="one_state_per_product")]
+
+
+class Usage(models.Model):
+    """What a tenant held when it was last measured."""
+
+    tenant = models.OneToOneField(Tenant, models.CASCADE, primary_key=True)
+    documents = models.PositiveBigIntegerField()
+    storage_bytes = models.PositiveBigIntegerField()
+    questions = models.PositiveBigIntegerField()
+    measured_at = models.DateTimeField(auto_now=True)
 
 
 def site_url(host: str, path: str = "/") -> str:
