@@ -1,0 +1,36 @@
+"""Applying a grader to a sample, which gives a verdict or a request for Claude."""
+
+from graders.judges.judge import Judge
+from graders.models import Grader, GraderVersion
+from graders.samples import Outcome, Sample, Verdict
+from graders.versions import version_of
+from settings_app.claude.asking import ask_one
+from settings_app.claude.requests import Reply, Request
+from settings_app.models import TenantSettings
+from tenants.errors import Refusal
+from tenants.messages import message
+
+
+def apply(version: GraderVersion, sample: Sample) -> Verdict | Request:
+    if judge := version.judge:
+        return judge.abstention(sample) or judge.request(sample, version.model, version.language)
+    assert version.definition.check
+    try:
+        return version.definition.check(sample, **version.options)
+    except Refusal:
+        return Verdict(Outcome.ERROR, message("The model that compares meanings was not available."))
+
+
+def read_reply(judge: Judge, sample: Sample, reply: Reply) -> Verdict:
+    return Verdict(Outcome.ERROR, reply.error) if reply.error else judge.verdict(sample, reply.content)
+
+
+def try_grader(grader: Grader, sample: Sample) -> Verdict:
+    """The verdict of a grader that need not be saved. A judge's call counts towards the budget."""
+    grader.clean()
+    version = version_of(grader, TenantSettings.load().eval_judge_model)
+    step = apply(version, sample)
+    if isinstance(step, Verdict):
+        return step
+    assert version.judge
+    return read_reply(version.judge, sample, ask_one(step, "trial"))

@@ -1,0 +1,1 @@
+"""Judges: graders that ask Claude. Each looks for one kind of failure."""

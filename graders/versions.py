@@ -1,0 +1,42 @@
+"""Freezing graders for a run."""
+
+import json
+from collections.abc import Sequence
+from hashlib import sha256
+
+from django.db import transaction
+from django.db.models import Max
+
+from graders.models import Grader, GraderVersion
+
+
+def version_of(grader: Grader, judge_model: str) -> GraderVersion:
+    """The grader as it would grade now. It is unsaved and has no number."""
+    judge, language = grader.judge, grader.product.language
+    asked = [judge_model, judge.instructions(language)] if judge else []
+    content = json.dumps([grader.product_id, grader.slug, grader.kind, grader.options, asked], sort_keys=True)
+    return GraderVersion(
+        digest=sha256(content.encode()).hexdigest()[:16],
+        product=grader.product,
+        slug=grader.slug,
+        name=grader.name,
+        kind=grader.kind,
+        options=grader.options,
+        model=judge_model if judge else "",
+        language=language,
+    )
+
+
+@transaction.atomic
+def freeze(graders: Sequence[Grader], judge_model: str) -> list[GraderVersion]:
+    """The stored version of each grader. One that is new gets its grader's next number."""
+    # Locked, so that two runs do not give out one number.
+    list(Grader.objects.select_for_update().filter(pk__in=[grader.pk for grader in graders]).values("pk"))
+    wanted = [version_of(grader, judge_model) for grader in graders]
+    stored = GraderVersion.objects.in_bulk([version.digest for version in wanted])
+    for version in wanted:
+        if version.digest not in stored:
+            earlier = GraderVersion.objects.filter(product=version.product, slug=version.slug)
+            version.number = earlier.aggregate(last=Max("number", default=0))["last"] + 1
+            version.save(force_insert=True)
+    return [stored.get(version.digest, version) for version in wanted]
