@@ -87,7 +87,7 @@ class TrendView(ApiView):
 
 
 def _slug(request: Request) -> str:
-    return request.query_params.get("product", "").replace("\0", " ")
+    return request.query_params.get("product", "")
 
 
 def _json(body: str | None) -> HttpResponse:

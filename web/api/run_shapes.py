@@ -195,3 +195,19 @@ class ResultSerializer(serializers.Serializer):
     tool_calls = serializers.ListField(child=serializers.DictField())
     seconds = serializers.FloatField()
     grades = serializers.ListField(child=serializers.DictField())
+
+
+class OfferedQuoteSerializer(serializers.Serializer):
+    question_id = serializers.CharField(source="question.key")
+    chunk_id = serializers.CharField(source="evidence.chunk_id")
+    quote = serializers.CharField(source="text")
+
+
+class AcceptQuotesSerializer(serializers.Serializer):
+    question_ids = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="By default all that are on offer."
+    )
+
+
+class AcceptedQuotesSerializer(serializers.Serializer):
+    updated = serializers.IntegerField()

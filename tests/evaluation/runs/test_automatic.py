@@ -1,0 +1,129 @@
+from django.core.files.base import ContentFile
+
+from documents.uploads.accepting import accept_upload
+from evaluation.runs.models import Run
+from pipelines.editing import make_live
+from pipelines.models import Pipeline
+from pipelines.products import create_product
+from settings_app.models import TenantSettings
+from tenants.jobs import wake
+from tenants.models import ProductState
+from tests.evaluation.runs.handbook import (
+    DOCUMENTS,
+    add_questions,
+    latest,
+    newest_run,
+    results,
+    start,
+    status,
+)
+from tests.fixtures.runs import use_keywords
+
+NOTE = {"notiz.md": "Das Büro ist am Freitag geschlossen."}
+
+
+def test_an_upload_is_followed_by_one_run(handbook, api, upload, work):
+    upload(handbook, NOTE)
+    assert work(only="runs.") == ["runs.start_due", "runs.advance", "runs.start_due"]
+    run = latest(api)
+    assert (run["trigger"], run["corpus_version"], run["stale"]) == ("upload", 2, False)
+    assert not run["include_generation"]
+    upload(handbook, NOTE)
+    work()
+    assert Run.objects.count() == 1
+
+
+def test_thirty_uploads_during_a_run_get_one_further_run(handbook, api, upload, work, monkeypatch):
+    start(api)
+    with monkeypatch.context() as patch:
+        patch.setattr("evaluation.runs.execution.SLICE_SECONDS", 0)
+        patch.setattr("evaluation.runs.execution.MOST_QUESTIONS_AT_ONCE", 1)
+        work(1, only="runs.advance")
+    for i in range(30):
+        upload(handbook, {f"{i}.md": f"Notiz Nummer {i}."})
+        work(only="runs.start_due")
+    work()
+    assert list(Run.objects.order_by("created_at").values_list("corpus_version", "status")) == [
+        (1, "completed"),
+        (31, "completed"),
+    ]
+
+
+def test_each_changed_product_gets_its_run_longest_waiting_first(handbook, actor, upload, work):
+    other = use_keywords(create_product(actor, "faq", "FAQ", "de"))
+    add_questions(other)
+    work()
+    upload(handbook, NOTE)
+    upload(other, DOCUMENTS)
+    upload(handbook, {"noch.md": "Noch eine Notiz."})
+    work()
+    assert [run.product.slug for run in Run.objects.order_by("created_at")] == ["handbook", "faq"]
+
+
+def test_a_run_waits_for_a_pending_upload_and_then_covers_it(handbook, actor, api, work):
+    accept_upload(actor, handbook, [("notiz.md", ContentFile(b"Eine Notiz."))])
+    run_id = start(api).json()["run_id"]
+    work(only="runs.")
+    assert (status(api, run_id)["status"], status(api, run_id)["phase"]) == ("queued", "upload")
+    work()
+    assert (status(api, run_id)["status"], status(api, run_id)["corpus_version"]) == ("completed", 2)
+    assert Run.objects.count() == 1
+
+
+def test_a_run_that_waited_for_an_unreadable_first_upload_fails_without_an_alert(product, actor, api, work):
+    add_questions(use_keywords(product))
+    accept_upload(actor, product, [("kaputt.pdf", ContentFile(b"%PDF-1.4 nothing"))])
+    run_id = start(api).json()["run_id"]
+    work()
+    assert status(api, run_id)["status"] == "failed"
+    assert ProductState.objects.get(product="handbook").alert_level == ""
+
+
+def test_deleting_the_last_document_scores_zero_and_alerts(handbook, api, work):
+    for name in DOCUMENTS:
+        assert api.delete(f"/api/v1/products/handbook/documents/{name}").status_code == 204
+    work()
+    run = latest(api)
+    assert (run["metrics"]["recall_at_5"], run["alert_level"]) == (0, "critical")
+    assert run["diagnoses"] == {"missing_evidence": 2}
+
+
+def test_a_changed_price_is_a_miss_with_missing_evidence(handbook, api, upload, work):
+    upload(handbook, {"preise.md": DOCUMENTS["preise.md"].replace("49", "59")})
+    work()
+    worst = results(api, newest_run().pk, "order=worst")[0]
+    assert (worst["question_id"], worst["rank"], worst["diagnosis"]) == ("price", None, "missing_evidence")
+    run = api.get(f"/api/v1/runs/{newest_run().pk}").json()
+    missed = {"questions": 1, "missed": 1, "diagnoses": {"missing_evidence": 1}}
+    assert run["by_tag"] == [{"name": "geld", **missed}]
+    assert run["by_document"][0] == {"name": "preise.md", **missed}
+
+
+def test_with_automatic_runs_off_a_change_shows_as_stale(handbook, api, evaluate, upload, work):
+    evaluate(handbook)
+    TenantSettings(eval_auto_after_upload=False).save()
+    upload(handbook, NOTE)
+    assert latest(api)["stale"]
+    work()
+    assert Run.objects.count() == 1
+    assert ProductState.objects.get(product="handbook").stale
+    evaluate(handbook)
+    assert not latest(api)["stale"]
+
+
+def test_a_cancelled_automatic_run_stays_cancelled(handbook, api, upload, work):
+    upload(handbook, NOTE)
+    work(only="runs.start_due")
+    api.post(f"/api/v1/runs/{newest_run().pk}/cancel")
+    work()
+    assert Run.objects.get().status == "cancelled"
+
+
+def test_a_new_live_pipeline_makes_a_run_due(handbook, api, evaluate, work):
+    evaluate(handbook)
+    make_live(
+        Pipeline.objects.create(product=handbook, slug="new", config={"retriever": "bm25", "ranker": None})
+    )
+    wake("runs.start_due")
+    work()
+    assert (latest(api)["pipeline"], latest(api)["stale"], Run.objects.count()) == ("new", False, 2)
