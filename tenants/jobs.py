@@ -89,7 +89,7 @@ def sweep() -> None:
         due_at__lte=Now(),
         tenant__in=served_tenants(),
     )
-    rows = list(due.order_by("due_at").only("name", "queue"))
+    rows = list(due.order_by("due_at"))
     Job.objects.filter(pk__in=[row.pk for row in rows]).update(sent_at=Now())
     for row in rows:
         _send(row)

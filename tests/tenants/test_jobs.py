@@ -83,7 +83,7 @@ def test_the_sweep_sends_due_and_forgotten_jobs_only(tenant, sent, django_assert
         ("later", ago(-60), None),
     ]:
         Job.objects.create(tenant=tenant, name="test.note", args=[name], due_at=due_at, sent_at=sent_at)
-    with django_assert_max_num_queries(3):
+    with django_assert_max_num_queries(2):
         jobs.sweep()
     jobs.sweep()
     assert sent == ["forgotten", "due"]
