@@ -5,8 +5,8 @@ import secrets
 
 from cryptography.fernet import Fernet
 
-os.environ.setdefault("DATABASE_URL", "postgres:///offline")
-os.environ.setdefault("REDIS_URL", "unix:///offline")
+os.environ.setdefault("DATABASE_URL", f"postgres:///offline?host={os.devnull}")
+os.environ.setdefault("REDIS_URL", f"unix://{os.devnull}")
 os.environ.setdefault("AVS_SECRET_KEY", secrets.token_urlsafe(50))
 os.environ.setdefault("AVS_ENCRYPTION_KEYS", Fernet.generate_key().decode())
 

@@ -13,7 +13,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, TypeVar
 
-from celery import current_app, shared_task
+from celery import current_app, current_task, shared_task
 from celery.exceptions import TimeoutError as ReplyTimeout
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
@@ -151,6 +151,9 @@ def _perform(job_id: int, function: Callable[..., None], give_up: Callable[..., 
     row = rows.filter(due_at__lte=Now(), tenant__in=served_tenants()).select_related("tenant").first()
     if row is None:
         return
+    if current_task:
+        # The log's lines name the tenant and the run from this.
+        current_task.request.job = row
     rows.update(attempts=min(row.attempts, ATTEMPTS) + 1, due_at=Now(), sent_at=Now())
     try:
         with tenant_context(row.tenant):

@@ -12,6 +12,7 @@ from config.runtime import environment
 from config.translations import compile_stale
 
 FIXTURES = Path(__file__).parent / "fixtures"
+KEPT = {"AVS_CACHE", "AVS_DATASETS"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -19,9 +20,7 @@ def pytest_configure(config):
     stack = ExitStack()
     config.add_cleanup(stack.close)
     home = stack.enter_context(tempfile.TemporaryDirectory(prefix="avs-test-"))
-    # Run as root, PostgreSQL is another user, who has to reach its folder.
-    Path(home).chmod(0o711)
-    for name in [name for name in os.environ if name.startswith("AVS_") and name != "AVS_DATASETS"]:
+    for name in [name for name in os.environ if name.startswith("AVS_") and name not in KEPT]:
         del os.environ[name]
     for name in ["DATABASE_URL", "REDIS_URL", "ANTHROPIC_BASE_URL"]:
         os.environ.pop(name, None)

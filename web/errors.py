@@ -1,9 +1,10 @@
 """Error replies outside the API's views: a page for browsers, JSON for everyone else."""
 
 from django.core.exceptions import BadRequest, RequestDataTooBig, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.template.loader import render_to_string
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
+
+from tenants.replies import error_page
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -23,9 +24,3 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     return error_page(request, 500, _("Something went wrong on our side. The error has been logged."))
-
-
-def error_page(request: HttpRequest, status: int, detail: str) -> HttpResponse:
-    if "text/html" not in request.headers.get("Accept", "") or request.path.startswith("/api/"):
-        return JsonResponse({"detail": detail}, status=status)
-    return HttpResponse(render_to_string("parts/error.html", {"detail": detail}), status=status)

@@ -137,9 +137,6 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": r"/(api/v1(/products/\{\w+\}(?=/))?|admin)",
     "COMPONENT_SPLIT_REQUEST": True,
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
 UNFOLD = {
@@ -149,7 +146,7 @@ UNFOLD = {
     "SITE_URL": None,
     "SHOW_HISTORY": False,
     "SHOW_VIEW_ON_SITE": False,
-    "STYLES": [f"{STATIC_URL}avs/avs.css"],
+    "STYLES": [f"{STATIC_URL}avs/avs.css", f"{STATIC_URL}avs/overview.css"],
     "SCRIPTS": [f"{STATIC_URL}avs/avs.js"],
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}avs/icon.svg"}],
     "COLORS": {

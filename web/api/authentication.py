@@ -10,7 +10,7 @@ from rest_framework.request import Request
 
 from accounts.actors import actor_of
 from accounts.models import Token
-from accounts.tokens import find_token
+from accounts.tokens import use_token
 
 
 class BearerAuthentication(BaseAuthentication):
@@ -18,7 +18,7 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _space, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        token = find_token(secret.strip())
+        token = use_token(secret.strip())
         if token is None:
             raise AuthenticationFailed(_("This token is unknown, revoked or expired."))
         return token, None
