@@ -36,9 +36,12 @@ class ApiView(GenericAPIView):
             raise NotFound(_("There is no product yet."))
         return found[0]
 
-    def valid(self, serializer: type[BaseSerializer], *, partial: bool = False) -> Any:
-        """The request's body, validated."""
-        return _validated(serializer(data=self.request.data, partial=partial))
+    def valid(self, serializer: type[BaseSerializer], *, partial: bool = False, strict: bool = False) -> Any:
+        """The request's body, validated. With `strict` a misspelt field is an error, not a silent default."""
+        checker: Any = serializer(data=self.request.data, partial=partial)
+        if strict and (unknown := [name for name in self.request.data if name not in checker.fields]):
+            raise ValidationError({name[:100]: _("There is no such field.") for name in unknown[:10]})
+        return _validated(checker)
 
     def valid_query(self, serializer: type[BaseSerializer]) -> Any:
         """The request's query string, validated."""
