@@ -13,7 +13,9 @@ from django.conf import settings
 from django.utils.translation.template import templatize
 
 TRANSLATED = ("de", "tr")
-FOLDERS = "accounts documents evaluation graders pipelines questions settings_app templates tenants web".split()
+FOLDERS = (
+    ["accounts", "documents", "evaluation", "graders", "pipelines", "questions", "settings_app", "templates", "tenants", "web"]
+)
 KEYWORDS = {
     **dict.fromkeys(["_", "gettext", "gettext_lazy", "gettext_noop", "message"]),
     **dict.fromkeys(["ngettext", "ngettext_lazy", "counted_message"], (1, 2)),
@@ -27,7 +29,9 @@ def source_texts() -> Catalog:
     for path in sorted(path for folder in FOLDERS for path in (settings.BASE_DIR / folder).rglob("*")):
         if path.suffix in (".py", ".html", ".txt", ".md") and "migrations" not in path.parts:
             for line, text, context in _texts_in(path):
-                catalog.add(text, locations=[(str(path.relative_to(settings.BASE_DIR)), line)], context=context)
+                catalog.add(
+                    text, locations=[(str(path.relative_to(settings.BASE_DIR)), line)], context=context
+                )
     known = _read(Path(django.contrib.admin.__file__).parent / "locale/de/LC_MESSAGES/django.po")
     for path in sorted(Path(unfold.__file__).parent.glob("templates/**/*.html")):
         for line, text, context in _texts_in(path):

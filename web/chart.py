@@ -57,7 +57,12 @@ def lay_out(readings: Sequence[Reading], thresholds: Mapping[str, float]) -> Cha
 
     return Chart(
         points=[
-            Point(reading, f"{100 * (index + 0.5) / len(readings):.2f}%", y(reading.value), *map(y, reading.interval))
+            Point(
+                reading,
+                f"{100 * (index + 0.5) / len(readings):.2f}%",
+                y(reading.value),
+                *map(y, reading.interval),
+            )
             for index, reading in enumerate(readings)
         ],
         ticks=[Line(y(tick * step), tick * step) for tick in range(first, last + 1)],

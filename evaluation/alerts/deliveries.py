@@ -49,7 +49,9 @@ def deliver(delivery_id: str, attempt: int) -> None:
         with transaction.atomic():
             if waiting.update(state=state, attempts=attempt + 1, error=error.message.to_json()) and again:
                 seconds = min(max(BACK_OFF[attempt], error.retry_after or 0), BACK_OFF[-1])
-                wake("alerts.deliver", delivery_id, attempt + 1, at=timezone.now() + timedelta(seconds=seconds))
+                wake(
+                    "alerts.deliver", delivery_id, attempt + 1, at=timezone.now() + timedelta(seconds=seconds)
+                )
     else:
         waiting.update(state=Delivery.State.SENT, attempts=attempt + 1, error=None)
 

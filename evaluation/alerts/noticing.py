@@ -72,7 +72,9 @@ def watch_of(product: Product) -> Watch:
     return Watch.objects.select_for_update().get_or_create(product=product)[0]
 
 
-def set_level(watch: Watch, kind: Alert.Kind, level: Any, run: Run | None, reasons: Iterable[Message]) -> None:
+def set_level(
+    watch: Watch, kind: Alert.Kind, level: Any, run: Run | None, reasons: Iterable[Message]
+) -> None:
     """Raise an alert if this is news. The caller saves the watch."""
     if watch.levels.get(kind, Level.OK) == level:
         return

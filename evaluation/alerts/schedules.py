@@ -89,7 +89,9 @@ def skip_scheduled(product_id: int) -> None:
 
 def _finish(schedule: Schedule, problem: Message | None) -> None:
     watch = watch_of(schedule.product)
-    set_level(watch, Alert.Kind.SCHEDULE, Level.WARNING if problem else Level.OK, None, filter(None, [problem]))
+    set_level(
+        watch, Alert.Kind.SCHEDULE, Level.WARNING if problem else Level.OK, None, filter(None, [problem])
+    )
     watch.save()
     _plan(schedule)
 

@@ -51,7 +51,9 @@ def send(delivery: Delivery) -> None:
 def _compose(delivery: Delivery) -> Notification:
     tenant, alert = current_tenant(), delivery.alert
     if alert is None:
-        return Notification(_("Test message from avs-eval"), [_("This channel works.")], tenant.url("/admin/"))
+        return Notification(
+            _("Test message from avs-eval"), [_("This channel works.")], tenant.url("/admin/")
+        )
     lines = [str(Message.from_json(reason)) for reason in alert.reasons]
     if alert.run:
         lines.append(_("Measured: %(system)s") % {"system": MEASURED[alert.run.kind]})

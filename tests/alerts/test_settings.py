@@ -54,6 +54,9 @@ def test_the_page_takes_a_decimal_comma_and_keeps_the_key(api, web):
     api.patch(PATH, json={"anthropic_api_key": KEY})
     form = SettingsForm(instance=TenantSettings.load()).initial | {"eval_recall_warning_threshold": "0,9"}
     assert web.post("/admin/settings/", form, headers={"accept-language": "de"}).status_code == 302
-    assert TenantSettings.objects.values_list("eval_recall_warning_threshold", "anthropic_api_key").get() == (0.9, KEY)
+    assert TenantSettings.objects.values_list("eval_recall_warning_threshold", "anthropic_api_key").get() == (
+        0.9,
+        KEY,
+    )
     web.post("/admin/settings/", form | {"remove_key": "on"}, headers={"accept-language": "tr"})
     assert TenantSettings.load().anthropic_api_key == ""

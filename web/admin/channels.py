@@ -21,7 +21,9 @@ from web.menu import MenuItem, Section
 
 URL_HELP = {
     Channel.Kind.SLACK: _("In Slack, add an incoming webhook to the channel and copy its URL."),
-    Channel.Kind.TEAMS: _("In Teams, add a workflow that posts webhook alerts to the channel and copy its URL."),
+    Channel.Kind.TEAMS: _(
+        "In Teams, add a workflow that posts webhook alerts to the channel and copy its URL."
+    ),
     Channel.Kind.WEBHOOK: _("Each alert is posted here as JSON, with a Standard Webhooks signature."),
 }
 

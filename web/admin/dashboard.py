@@ -29,7 +29,10 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     context = {"first_steps": not (state.run or state.graded_run), "state": state}
     if context["first_steps"]:
         outside = Pipeline.objects.filter(product=product, live=True).exclude(kind="builtin").exists()
-        context |= {"has_source": outside or ever_had_documents(product), "has_questions": has_questions(product)}
+        context |= {
+            "has_source": outside or ever_had_documents(product),
+            "has_questions": has_questions(product),
+        }
     return render_page(
         request,
         "dashboard/page.html",

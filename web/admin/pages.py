@@ -22,7 +22,6 @@ from tenants.errors import Refusal
 from tenants.replies import error_page
 from web.admin.scope import NoProduct
 from web.admin.site import site
-from web.operator.site import site as operator_site
 
 View = Callable[..., HttpResponseBase]
 
@@ -58,8 +57,7 @@ def render_page(request: HttpRequest, template: str, title: object, /, **context
     """With `switch=True` the header offers the other products beside `product`."""
     if context.get("switch"):
         context["products"] = Product.objects.all()
-    shell = operator_site if getattr(request, "urlconf", None) else site
-    return render(request, template, shell.each_context(request) | {"title": title} | context)
+    return render(request, template, site.each_context(request) | {"title": title} | context)
 
 
 def go_back(request: HttpRequest, default: str = "/admin/") -> HttpResponse:

@@ -23,7 +23,9 @@ class ChannelSerializer(serializers.ModelSerializer):
         slug_field="slug", queryset=Product.objects.all(), required=False, allow_null=True
     )
     host = serializers.CharField(read_only=True)
-    signing_secret = serializers.SerializerMethodField(help_text="Only in the reply that sets a webhook's URL")
+    signing_secret = serializers.SerializerMethodField(
+        help_text="Only in the reply that sets a webhook's URL"
+    )
 
     class Meta:
         model = Channel
