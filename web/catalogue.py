@@ -13,9 +13,18 @@ from django.conf import settings
 from django.utils.translation.template import templatize
 
 TRANSLATED = ("de", "tr")
-FOLDERS = (
-    ["accounts", "documents", "evaluation", "graders", "pipelines", "questions", "settings_app", "templates", "tenants", "web"]
-)
+FOLDERS = [
+    "accounts",
+    "documents",
+    "evaluation",
+    "graders",
+    "pipelines",
+    "questions",
+    "settings_app",
+    "templates",
+    "tenants",
+    "web",
+]
 KEYWORDS = {
     **dict.fromkeys(["_", "gettext", "gettext_lazy", "gettext_noop", "message"]),
     **dict.fromkeys(["ngettext", "ngettext_lazy", "counted_message"], (1, 2)),

@@ -26,7 +26,7 @@ def announce(alert: Alert) -> None:
         queue_for_channel(channel, alert)
     if not channels:
         usual = TenantSettings.load().language
-        for user in User.objects.filter(role=Role.ADMIN, is_active=True):
+        for user in User.objects.members().filter(role=Role.ADMIN):
             _queue(alert, None, user.email, user.language or usual)
 
 
