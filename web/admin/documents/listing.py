@@ -11,6 +11,7 @@ from accounts.actors import actor_of
 from accounts.roles import Role
 from documents.listing import Shown, find_documents
 from documents.switching import delete_documents, switch_documents
+from evaluation.demo import HARMFUL_FILE, offers_harmful_upload
 from questions.coverage import coverage_of, question_counts
 from web.admin.documents.uploading import upload_context
 from web.admin.pages import go_back, page, paginate, render_page
@@ -41,6 +42,7 @@ def documents(request: HttpRequest) -> HttpResponse:
         filtered=any(form.cleaned_data.values()),
         page=listed,
         rows=[(document, counts.get(document.name, 0)) for document in listed],
+        demo_file=offers_harmful_upload(product) and HARMFUL_FILE.name,
         **upload_context(request, product),
     )
 

@@ -10,7 +10,7 @@
   if (!form) return;
   const button = form.querySelector("button");
   // The quote travels in the address, and servers refuse very long ones.
-  const LONGEST_QUERY = 3900;
+  const LONGEST_QUERY = 7000;
 
   function offer() {
     const selection = document.getSelection();
