@@ -3,13 +3,16 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test install check
+.PHONY: run test test-install install check
 
 run: $(INSTALLED)
 	@exec $(BIN)/avs-eval serve --demo --port $(PORT)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+test-install: $(INSTALLED)
+	$(BIN)/pytest tests/config/installed.py
 
 install: $(INSTALLED)
 

@@ -19,9 +19,8 @@ KIND = "installation"
 def export_installation(file: IO[bytes]) -> None:
     with archive.writing(file, KIND) as (zipped, manifest):
         manifest["public"] = archive.dump_schema(zipped, "public")
-        # A half-created tenant has no data yet, and perhaps no schema.
-        whole = Tenant.objects.exclude(state=Tenant.State.CREATING).values_list("schema_name", flat=True)
-        manifest["tenants"] = [archive.dump_schema(zipped, schema) for schema in whole]
+        schemas = Tenant.objects.values_list("schema_name", flat=True)
+        manifest["tenants"] = [archive.dump_schema(zipped, schema) for schema in schemas]
 
 
 def restore_installation(file: IO[bytes], *, drop_secrets: bool = False) -> None:

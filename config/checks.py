@@ -24,6 +24,8 @@ def _malformed() -> Iterator[tuple[str, str]]:
         yield f"AVS_SCHEME is {settings.AVS_SCHEME!r}.", "Use http or https."
     if set(settings.AVS_BASE_DOMAIN) & set(":/* ") or not settings.AVS_BASE_DOMAIN:
         yield "AVS_BASE_DOMAIN is not a host name.", "Write it as eval.example.com."
+    if not settings.REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
+        yield "REDIS_URL has an unknown scheme.", "Use redis://, rediss:// or unix://, also for Valkey."
     for position, key in enumerate(settings.AVS_ENCRYPTION_KEYS, 1):
         try:
             Fernet(key)

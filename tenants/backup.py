@@ -1,6 +1,5 @@
 """One tenant as a file: its schema, and its rows in the public schema."""
 
-import secrets
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -13,7 +12,7 @@ from django.utils.translation import gettext as _
 from tenants import archive
 from tenants.errors import Conflict
 from tenants.models import Domain, Tenant
-from tenants.provisioning import migrate_tenant
+from tenants.provisioning import migrate_tenant, provision, set_domains
 
 KIND = "tenant"
 
@@ -22,9 +21,8 @@ def export_tenant(tenant: Tenant, file: IO[bytes]) -> None:
     """Call this outside a transaction: it opens one that sees the tenant at a single moment."""
     with archive.writing(file, KIND) as (zipped, manifest):
         tenant = Tenant.objects.get(pk=tenant.pk)
-        if tenant.state == Tenant.State.CREATING:
-            raise Conflict(_("This tenant has not been fully created."))
         manifest["tenant"] = serializers.serialize("python", [tenant])
+        manifest["domains"] = _hosts(tenant)
         manifest["rows"] = serializers.serialize("python", _public_rows(tenant))
         manifest["contents"] = archive.dump_schema(zipped, tenant.schema_name)
 
@@ -37,36 +35,44 @@ def restore_tenant(
     With `replace`, a tenant that has the slug hands over its domains and is kept, suspended, under
     another slug. With `drop_secrets`, stored secrets that no key decrypts are left empty.
     """
-    schema = f"t_{secrets.token_hex(8)}"
-    with archive.reading(file) as (zipped, manifest):
+    with archive.reading(file) as (zipped, manifest), transaction.atomic():
         if manifest["kind"] != KIND:
             raise ValidationError(_("This file holds a whole installation, not one tenant."))
         [tenant] = _deserialized(manifest["tenant"])
         if not isinstance(tenant, Tenant):
             raise TypeError(tenant)
-        old_slug, tenant.slug = tenant.slug, slug or tenant.slug
-        tenant.schema_name, tenant.schema_version = schema, ""
-        tenant.clean_fields(exclude=[field.name for field in Tenant._meta.fields if field.name != "slug"])
-        if not replace and Tenant.objects.filter(slug=tenant.slug).exists():
-            raise Conflict(_("A tenant named %(slug)s exists already.") % {"slug": tenant.slug})
-        if tenant.state != Tenant.State.READY:
-            # An expired grace period must not delete it again.
+        # A copy under another slug must not answer at the original's addresses.
+        hosts = manifest["domains"] if slug in (None, "", tenant.slug) else []
+        hosts = [moved_host(host, manifest["base_domain"]) for host in hosts]
+        was_served = tenant.state == Tenant.State.READY
+        # An expired grace period must not delete it again.
+        tenant.slug, tenant.schema_version, tenant.delete_at = slug or tenant.slug, "", None
+        if existing := Tenant.objects.select_for_update().filter(slug=tenant.slug).first():
+            if not replace:
+                raise Conflict(_("A tenant named %(slug)s exists already.") % {"slug": tenant.slug})
+            hosts = _hosts(existing)
+            _retire(existing)
+        with provision(tenant, hosts, migrate=False):
+            archive.create_tables(manifest["contents"], tenant.schema_name)
+            archive.load_schema(zipped, manifest["contents"], tenant.schema_name, drop_secrets=drop_secrets)
+        fields = _public_models()
+        for row in _deserialized(manifest["rows"]):
+            setattr(row, fields[type(row)], tenant)
+            row.save_base(raw=True)
+        if not was_served:
             tenant.state = Tenant.State.SUSPENDED
-        rows = _deserialized(manifest["rows"])
-        try:
-            archive.create_tables(manifest["contents"], schema)
-            # The tenant appears together with its data, or not at all.
-            with transaction.atomic():
-                archive.load_schema(zipped, manifest["contents"], schema, drop_secrets=drop_secrets)
-                replaced = _retire(tenant.slug) if replace else None
-                tenant.save_base(raw=True)
-                _attach_domains(tenant, replaced, rows, old_slug, manifest["base_domain"])
-                _attach_rows(tenant, rows)
-        except BaseException:
-            archive.drop_schema(schema)
-            raise
+            tenant.save(update_fields=["state"])
     migrate_tenant(tenant)
     return tenant
+
+
+def moved_host(host: str, old_base: str) -> str:
+    """A subdomain of the installation that made a backup becomes one of ours."""
+    return host.removesuffix(old_base) + settings.AVS_BASE_DOMAIN if host.endswith(f".{old_base}") else host
+
+
+def _hosts(tenant: Tenant) -> list[str]:
+    return list(tenant.domains.order_by("-is_primary", "pk").values_list("domain", flat=True))
 
 
 def _public_models() -> dict[type[models.Model], str]:
@@ -74,7 +80,7 @@ def _public_models() -> dict[type[models.Model], str]:
     found = {}
     for relation in Tenant._meta.related_objects:
         model = relation.field.model
-        if sum(field.is_relation for field in model._meta.fields) == 1:
+        if model is not Domain and sum(field.is_relation for field in model._meta.fields) == 1:
             found[model] = relation.field.name
     return found
 
@@ -89,47 +95,9 @@ def _deserialized(rows: list[dict[str, Any]]) -> list[models.Model]:
     return [row.object for row in serializers.deserialize("python", unsaved, ignorenonexistent=True)]
 
 
-def _retire(slug: str) -> Tenant | None:
-    tenant = Tenant.objects.select_for_update().filter(slug=slug).first()
-    if tenant:
-        tenant.slug = f"{slug[:20]}-replaced-{tenant.pk}"
-        if tenant.state == Tenant.State.READY:
-            tenant.state = Tenant.State.SUSPENDED
-        tenant.save(update_fields=["slug", "state"])
-    return tenant
-
-
-def _attach_domains(
-    tenant: Tenant, replaced: Tenant | None, rows: list[models.Model], old_slug: str, old_base: str
-) -> None:
-    if replaced:
-        Domain.objects.filter(tenant=replaced).update(tenant=tenant)
-        Domain.objects.create(tenant=replaced, domain=_own_host(replaced), is_primary=True)
-        return
-    hosts = {_own_host(tenant): True}
-    # A copy under another slug must not answer at the original's addresses.
-    if tenant.slug == old_slug:
-        domains = [row for row in rows if isinstance(row, Domain)]
-        hosts = {moved_host(row.domain, old_base): row.is_primary for row in domains} or hosts
-    if taken := Domain.objects.filter(domain__in=hosts).first():
-        raise Conflict(_("The domain %(domain)s belongs to another tenant.") % {"domain": taken.domain})
-    Domain.objects.bulk_create(
-        Domain(tenant=tenant, domain=host, is_primary=is_primary) for host, is_primary in hosts.items()
-    )
-
-
-def _attach_rows(tenant: Tenant, rows: list[models.Model]) -> None:
-    fields = _public_models()
-    for row in rows:
-        if not isinstance(row, Domain):
-            setattr(row, fields[type(row)], tenant)
-            row.save_base(raw=True)
-
-
-def _own_host(tenant: Tenant) -> str:
-    return f"{tenant.slug}.{settings.AVS_BASE_DOMAIN}"
-
-
-def moved_host(host: str, old_base: str) -> str:
-    """A subdomain of the installation that made a backup becomes one of ours."""
-    return host.removesuffix(old_base) + settings.AVS_BASE_DOMAIN if host.endswith(f".{old_base}") else host
+def _retire(tenant: Tenant) -> None:
+    tenant.slug = f"{tenant.slug[:20]}-replaced-{tenant.pk}"
+    if tenant.state == Tenant.State.READY:
+        tenant.state = Tenant.State.SUSPENDED
+    tenant.save(update_fields=["slug", "state"])
+    set_domains(tenant, [])

@@ -15,13 +15,6 @@ AVS_METRICS_TOKEN = env.str("AVS_METRICS_TOKEN", default="")
 AVS_OUTBOUND_ALLOW = env.list("AVS_OUTBOUND_ALLOW", default=[])
 ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", default=None)
 
-if AVS_SCHEME == "https":
-    # Only the TLS proxy may reach the web server, and it has to set this header.
-    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_SSL_REDIRECT = True
-    SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-
 AVS_EMBEDDERS = [
     "ibm-granite/granite-embedding-107m-multilingual",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

@@ -29,6 +29,7 @@ def production(settings):
         ("AVS_OUTBOUND_ALLOW", ["intranet"], "AVS_OUTBOUND_ALLOW"),
         ("AVS_BASE_DOMAIN", "https://eval.example", "AVS_BASE_DOMAIN"),
         ("AVS_SCHEME", "HTTPS", "AVS_SCHEME"),
+        ("REDIS_URL", "valkey://broker", "REDIS_URL"),
         ("EMAIL_BACKEND", "django.core.mail.backends.console.EmailBackend", "EMAIL_URL"),
     ],
 )

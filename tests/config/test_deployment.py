@@ -13,7 +13,9 @@ from config.embedded.keeper import Keeper
 from tests.service import AVS_EVAL, ROOT, Service, wait_for
 
 COMPOSE = yaml.safe_load((ROOT / "compose.yaml").read_text())
-COMMANDS = {name: part["command"] for name, part in COMPOSE["services"].items() if part["image"] == "avs-eval"}
+COMMANDS = {
+    name: part["command"] for name, part in COMPOSE["services"].items() if part["image"] == "avs-eval"
+}
 THROUGH_PROXY = {"X-Forwarded-Proto": "https"}
 
 
@@ -51,9 +53,13 @@ def test_an_upload_becomes_a_run_and_the_log_is_json(deployment):
         return reply.ok and reply.json()
 
     assert call("POST", "products", json={"slug": "shop", "name": "Shop", "language": "en"})
-    assert call("POST", "products/shop/pipelines", json={"slug": "words", "retriever": "bm25", "ranker": None})
+    assert call(
+        "POST", "products/shop/pipelines", json={"slug": "words", "retriever": "bm25", "ranker": None}
+    )
     assert call("POST", "products/shop/pipelines/words/promote", json={"force": True})
-    assert call("POST", "products/shop/questions", json={"question": "Refunds?", "evidence": [{"document": "a.txt"}]})
+    assert call(
+        "POST", "products/shop/questions", json={"question": "Refunds?", "evidence": [{"document": "a.txt"}]}
+    )
     assert call("POST", "products/shop/documents", files={"file": ("a.txt", "Refunds take a week.")})
 
     run = wait_for(lambda: call("GET", "/admin/evaluation/latest"))

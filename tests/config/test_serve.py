@@ -37,7 +37,9 @@ def test_data_outlives_crashes_and_no_process_outlives_serve(tmp_path):
 
         for word in ("web", "scheduler", "--queues=io", "postgres"):
             child(service, word).kill()
-        wait_for(lambda: all(child(service, word) for word in ("web", "scheduler", "--queues=io", "postgres")))
+        wait_for(
+            lambda: all(child(service, word) for word in ("web", "scheduler", "--queues=io", "postgres"))
+        )
         wait_for(lambda: is_healthy(service))
         assert tenant.api("GET", "products/kept").status_code == 200
 

@@ -10,7 +10,6 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from config.backup import export_installation
 from tenants.backup import export_tenant
-from tenants.errors import Refusal
 from tenants.models import Tenant
 
 
@@ -33,8 +32,6 @@ class Command(BaseCommand):
             raise CommandError(f"There is no tenant {tenant}.") from None
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from error
-        except Refusal as refusal:
-            raise CommandError(refusal.detail) from refusal
         self.stderr.write(
             "Backup written. The keys to its stored secrets are not in it: keep a copy of "
             "AVS_ENCRYPTION_KEYS, or of the file encryption_keys in AVS_HOME.",
