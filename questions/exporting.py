@@ -73,10 +73,16 @@ def template(kind: str, language: str) -> bytes:
     return _workbook(headers, list(_WIDTHS.values())[1:7], hints)
 
 
+def tags_cell(tags: tuple[str, ...]) -> str:
+    """Joined by commas, unless that would be read as other tags."""
+    joined = ", ".join(tags)
+    return (
+        joined if tuple(str(tag).strip() for tag in as_list(joined, TAG_SEPARATOR)) == tags else _json(tags)
+    )
+
+
 def _rows(spec: QuestionSpec) -> Iterator[list[str]]:
-    tags = ", ".join(spec.tags)
-    if tuple(str(tag).strip() for tag in as_list(tags, TAG_SEPARATOR)) != spec.tags:
-        tags = _json(spec.tags)
+    tags = tags_cell(spec.tags)
     for piece in spec.evidence or (Evidence(),):
         yield [
             spec.key,

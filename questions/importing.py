@@ -69,7 +69,7 @@ def import_questions(
             problems.sort(key=lambda problem: problem.row or 0)
         if reading.errors:
             return plan
-        if created := plan.count("created"):
+        if created := plan.counts()["created"]:
             check_quota("questions", Question.objects.count() + created)
         if dry_run:
             return plan
@@ -77,6 +77,5 @@ def import_questions(
             raise Conflict(_("Something has changed since the preview. Check it again."))
         revisions = [step.revision for step in plan.steps if step.action != "unchanged"]
         save_revisions(revisions, Edit.Origin.IMPORT, actor.name)
-        counts = {"created": created, "updated": plan.count("updated")}
-        record(actor, "question.import", upload.name, product=product.slug, **counts)
+        record(actor, "question.import", upload.name, product=product.slug, **plan.counts())
     return plan

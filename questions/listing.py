@@ -7,13 +7,15 @@ from documents.models import Product
 from questions.models import Question
 from questions.spec import QuestionSpec
 
-WITHOUT_EVIDENCE = Q(answerable=True, draft=False) & ~Q(
-    Func(
-        F("evidence"),
-        template="jsonb_path_exists(%(expressions)s, '$[*] ? (@.grade > 0)')",
-        output_field=BooleanField(),
-    )
-)
+
+def _has_piece(condition: str) -> Q:
+    path = Value(f"$[*] ? ({condition})")
+    template = "jsonb_path_exists(%(expressions)s::jsonpath)"
+    return Q(Func(F("evidence"), path, template=template, output_field=BooleanField()))
+
+
+WITHOUT_EVIDENCE = Q(answerable=True, draft=False) & ~_has_piece("@.grade > 0")
+WITH_BARE_CHUNK_ID = _has_piece("@.chunk_id != null && @.quote == null")
 _EVIDENCE_TEXT = Func(
     F("evidence"),
     template="""jsonb_path_query_array(%(expressions)s, '$[*].* ? (@.type() == "string")')::text""",

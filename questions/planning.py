@@ -1,9 +1,9 @@
 """What importing a file's entries would do to a product's questions. Writes nothing."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -22,11 +22,13 @@ from questions.readers.entries import Entry, Reading
 from questions.readers.table import Problem
 from questions.spec import QuestionSpec
 
+Action = Literal["created", "updated", "unchanged"]
+
 
 @dataclass(frozen=True)
 class Step:
     row: int
-    action: Literal["created", "updated", "unchanged"]
+    action: Action
     revision: Revision
     changes: dict[str, list[Any]]
 
@@ -36,12 +38,20 @@ class Plan:
     reading: Reading
     steps: list[Step] = field(default_factory=list)
 
-    def count(self, action: str) -> int:
-        return sum(step.action == action for step in self.steps)
+    def counts(self) -> dict[str, int]:
+        counted = Counter(step.action for step in self.steps)
+        return {action: counted[action] for action in get_args(Action)}
 
     def fingerprint(self) -> str:
-        """Differs as soon as the import would overwrite something else than was previewed."""
-        touched = [(step.row, step.action, step.revision.question.revision) for step in self.steps]
+        """Differs as soon as the import would read other columns, or overwrite other values."""
+        touched: list[object] = [
+            (step.row, step.action, step.revision.question.revision) for step in self.steps
+        ]
+        touched += [
+            (index, column.field)
+            for index, column in enumerate(self.reading.columns)
+            if column and column.field
+        ]
         return hashlib.sha256(repr(touched).encode()).hexdigest()
 
 

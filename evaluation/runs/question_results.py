@@ -11,9 +11,12 @@ from documents.models import Product
 from evaluation.runs.models import Result
 from evaluation.runs.state import published
 from evaluation.scoring.metrics import TOP
+from questions.listing import WITH_BARE_CHUNK_ID
 from questions.models import Question
+from questions.suggesting import ChunkTexts, Suggestion, bare_chunk_ids, chunk_offers, suggestions_for
 
 RECENT_RUNS = 8
+_SEARCHED_RUNS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,15 +49,23 @@ def failing(product: Product) -> Q:
     return Q(key__in=missed.values("key"))
 
 
-def returned_chunks(product: Product, chunk_ids: Collection[str]) -> dict[tuple[str, str | None], str]:
-    """The text hash that an outside system last gave for each (chunk id, document).
+def suggest(question: Question) -> list[Suggestion]:
+    return suggestions_for(question, _returned_chunks(question.product, bare_chunk_ids(question)))
 
-    (chunk id, None) is there as well, for evidence that names no document.
-    """
+
+def with_chunk_texts(product: Product) -> Q:
+    """Selects the questions with a chunk id that has no quote yet, and has come back with its text."""
+    candidates = list(product.questions.filter(WITH_BARE_CHUNK_ID).only("evidence", "product"))
+    texts = _returned_chunks(product, {each for question in candidates for each in bare_chunk_ids(question)})
+    return Q(pk__in=[question.pk for question in candidates if chunk_offers(question, texts)])
+
+
+def _returned_chunks(product: Product, chunk_ids: Collection[str]) -> ChunkTexts:
+    """What an outside system last gave for these ids, also under no document for evidence that names none."""
     if not chunk_ids:
         return {}
     outside = product.runs.exclude(published_at=None).exclude(pipeline_config__kind="builtin")
-    runs = outside.order_by("-published_at").values("pk")[:RECENT_RUNS]
+    runs = outside.order_by("-published_at").values("pk")[:_SEARCHED_RUNS]
     results = Result.objects.filter(run__in=runs).order_by("run__published_at")
     hashes = {}
     for passages in results.values_list("retrieved", flat=True):

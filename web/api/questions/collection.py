@@ -32,6 +32,7 @@ class QuestionFilterSerializer(serializers.Serializer):
     failing = serializers.BooleanField(required=False, help_text="Not in the newest live run's top 5.")
     evidence_missing = serializers.BooleanField(required=False, help_text="Not found in the documents.")
     without_evidence = serializers.BooleanField(required=False)
+    chunk_text = serializers.BooleanField(required=False, help_text="A chunk id's text is on offer.")
 
 
 class BulkActionSerializer(serializers.Serializer):
@@ -81,7 +82,7 @@ class Questions(ApiView):
 
     @extend_schema(request=shapes.QuestionContentSerializer, responses={201: shapes.SavedQuestionSerializer})
     def post(self, request: Request, product: str) -> Response:
-        """A quote must occur in its document, if we hold that. One under 40 characters grows to its sentence."""
+        """A quote must occur in its document, if we hold that. A short one grows to its sentence."""
         saved = create_question(self.actor, self.product(product), shapes.writable(request.data))
         return Response(shapes.saved_json(saved), status=201)
 

@@ -94,7 +94,7 @@ class QuestionImport(ApiView):
 
 
 def _outcome(plan: Plan, dry_run: bool) -> dict[str, Any]:
-    outcome: dict[str, Any] = {action: plan.count(action) for action in ("created", "updated", "unchanged")}
+    outcome: dict[str, Any] = plan.counts()
     outcome["warnings"] = [asdict(problem) for problem in plan.reading.warnings[:MAX_REPORTED]]
     outcome["warning_count"] = len(plan.reading.warnings)
     outcome["ids"] = [step.revision.spec.key for step in plan.steps]

@@ -3,7 +3,7 @@
 from django.urls import path
 
 from questions.exporting import CONTENT_TYPES
-from web.api.questions import collection, files, inbox
+from web.api.questions import collection, files, inbox, suggestions
 
 _QUESTIONS = "products/<slug:product>/questions"
 _INBOX = "products/<slug:product>/inbox"
@@ -14,6 +14,9 @@ urlpatterns = [
     path(f"{_QUESTIONS}/bulk", collection.BulkAction.as_view(), name="question-bulk"),
     path(f"{_QUESTIONS}/similar", collection.SimilarQuestions.as_view(), name="question-similar"),
     path(f"{_QUESTIONS}/<path:key>/history", collection.QuestionHistory.as_view(), name="question-history"),
+    path(
+        f"{_QUESTIONS}/<path:key>/suggestions", suggestions.Suggestions.as_view(), name="question-suggestions"
+    ),
     path(f"{_QUESTIONS}/<path:key>", collection.OneQuestion.as_view(), name="question"),
     *(
         path(f"{_QUESTIONS}.{kind}", files.QuestionExport.as_view(), {"kind": kind}, f"questions-{kind}")

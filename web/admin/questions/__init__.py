@@ -1,0 +1,1 @@
+"""The pages for questions: list, form, import, queues and inbox."""
