@@ -1,5 +1,6 @@
 """The long-running processes. `serve` starts all of them; a deployment starts each by itself."""
 
+import logging
 import os
 import resource
 import shutil
@@ -62,11 +63,18 @@ def run_web(bind: str, *, processes: int, threads: int) -> None:
                 "worker_tmp_dir": "/dev/shm" if Path("/dev/shm").is_dir() else None,
                 "control_socket_disable": True,
                 "loglevel": "warning",
+                "on_starting": _share_our_log,
             }
             for name, value in options.items():
                 self.cfg.set(name, value)
 
     Web().run()
+
+
+def _share_our_log(_server: object) -> None:
+    logger = logging.getLogger("gunicorn.error")
+    logger.handlers.clear()
+    logger.propagate = True
 
 
 def run_worker(queues: Sequence[str], *, processes: int, memory_mb: int) -> None:

@@ -75,6 +75,7 @@ CELERY_BEAT_SCHEDULE = {
     "usage": {"task": "usage.refresh", "schedule": 60.0},
     # By the clock, because an interval starts anew with each start of the scheduler.
     "purge": {"task": "tenants.purge", "schedule": crontab(minute="17")},
+    "retention": {"task": "retention.schedule", "schedule": crontab(minute="43")},
 }
 
 vars().update(env.email_url("EMAIL_URL", default="consolemail://"))
