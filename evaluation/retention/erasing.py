@@ -25,7 +25,8 @@ from tenants.errors import Conflict
 
 _PASSAGES = """
     SELECT DISTINCT passage ->> 'hash', passage ->> 'document' IS NOT NULL
-    FROM runs_result JOIN runs_run run ON run.id = run_id, jsonb_array_elements(retrieved || candidates) passage
+    FROM runs_result JOIN runs_run run ON run.id = run_id,
+        jsonb_array_elements(retrieved || candidates) passage
     WHERE product_id = %(product)s AND passage ->> 'hash' IS NOT NULL
         AND coalesce(passage ->> 'document', %(name)s) = %(name)s
 """
