@@ -60,4 +60,7 @@ class Vocabulary(dict[str, int]):
 
     def _stem(self, word: str) -> str:
         stem: str = self._stemmer.stemWord(word) if self._stemmer else word
-        return stem.translate(_PLAIN_TURKISH) if self.language == "tr" else stem
+        if self._stemmer and self.language == "tr":
+            # One pass takes "faturalar" to "fatura", but "fatura" to "fatur".
+            stem = self._stemmer.stemWord(stem).translate(_PLAIN_TURKISH)
+        return stem

@@ -39,6 +39,7 @@ def test_scores_equal_those_of_bm25s(seed):
         ("de", "Ur\u00adlaub", "Urlaub"),
         ("en", "running", "runs"),
         ("tr", "İZİNLER", "izin"),
+        ("tr", "faturalar", "fatura"),
         ("tr", "IŞIKLAR", "ışık"),
         ("tr", "istanbul", "ISTANBUL"),
         ("tr", "Türkçe", "turkce"),

@@ -53,9 +53,9 @@ def test_overlap_adds_no_passage_of_repeated_words_alone():
 
 
 def test_headings_and_lead_ins_stay_with_their_paragraph():
-    text = "# Handbuch\n\n## Urlaub\n\nEs gibt 30 Tage.\n\nDafür gilt:\n\nErst fragen.\n## Lohn\nEr kommt pünktlich."
+    text = "# Buch\n\n## Urlaub\n\n30 Tage.\n\nDafür gilt:\n\nErst fragen.\n## Lohn\nEr kommt pünktlich."
     assert cut(text, "paragraph") == [
-        "# Handbuch\n\n## Urlaub\n\nEs gibt 30 Tage.",
+        "# Buch\n\n## Urlaub\n\n30 Tage.",
         "Dafür gilt:\n\nErst fragen.",
         "## Lohn\nEr kommt pünktlich.",
     ]
