@@ -2,6 +2,7 @@
 
 import logging
 
+from django.conf import settings
 from django.core.mail import EmailMessage
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -37,9 +38,9 @@ def reset_email(user: User, link: str) -> EmailMessage:
 
 
 def deliver(email: EmailMessage) -> bool:
-    """Whether the mail server took it."""
+    """Whether a mail server took it. Without EMAIL_URL it is only printed."""
     try:
-        return bool(email.send())
+        return bool(email.send()) and not settings.EMAIL_BACKEND.endswith(".console.EmailBackend")
     except (OSError, ValueError) as error:
         logger.error("An email could not be sent: %s", error)
         return False

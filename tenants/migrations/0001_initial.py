@@ -83,7 +83,6 @@ class Migration(migrations.Migration):
                 ('stale', models.BooleanField(default=False)),
                 ('last_run_at', models.DateTimeField(null=True)),
                 ('last_failure_at', models.DateTimeField(null=True)),
-                ('answers_alert', models.BooleanField(default=False)),
                 ('run_count', models.PositiveIntegerField(default=0)),
                 ('failure_count', models.PositiveIntegerField(default=0)),
                 ('run_seconds', models.FloatField(default=0)),

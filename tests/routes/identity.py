@@ -1,3 +1,5 @@
+ADMIN = "avs-admin"
+MANAGE = {"GET": ADMIN, "POST": ADMIN}
 OPEN = {"GET": "public", "POST": "public"}
 OWN = {"GET": "avs-viewer", "POST": "avs-viewer"}
 
@@ -15,7 +17,44 @@ SHARED = {
     "password-change": OWN,
     "second-factor-on": OWN,
     "second-factor-off": OWN,
+    "users": {"GET": ADMIN},
+    "user": MANAGE,
+    "user-invite": MANAGE,
+    "user-invite-again": {"POST": ADMIN},
+    "user-forget-device": {"POST": ADMIN},
+    "user-remove": {"POST": ADMIN},
+    "audit-log": {"GET": ADMIN},
 }
 
-ROUTES = SHARED
-OPERATOR_ROUTES = SHARED
+ROUTES = SHARED | {
+    "tokens": {"GET": ADMIN},
+    "token-create": MANAGE,
+    "token-revoke": {"POST": ADMIN},
+    "sso": MANAGE,
+    "sso-remove": {"POST": ADMIN},
+    "sso-start": {"GET": "public"},
+    "sso-finish": {"GET": "public"},
+    "api:me": {"GET": "avs-viewer"},
+    "api:users": MANAGE,
+    "api:user": {"GET": ADMIN, "PATCH": ADMIN, "DELETE": ADMIN},
+    "api:user-invitation": {"POST": ADMIN},
+    "api:user-second-factor": {"DELETE": ADMIN},
+    "api:tokens": MANAGE,
+    "api:token": {"GET": ADMIN, "DELETE": ADMIN},
+    "api:sso": {"GET": ADMIN, "PATCH": ADMIN, "DELETE": ADMIN},
+    "api:audit-log": {"GET": ADMIN},
+}
+
+OPERATOR_ROUTES = SHARED | {
+    "tenants": {"GET": "avs-viewer"},
+    "tenant": {"GET": "avs-viewer"},
+    "tenant-enter": {"GET": "avs-editor", "POST": "avs-editor"},
+    "tenant-create": MANAGE,
+    "tenant-change": MANAGE,
+    "tenant-invite": MANAGE,
+    "tenant-delete": MANAGE,
+    "tenant-restore": MANAGE,
+    "tenant-export": {"POST": ADMIN},
+    "tenant-suspend": {"POST": ADMIN},
+    "tenant-resume": {"POST": ADMIN},
+}

@@ -1,8 +1,7 @@
-"""The customers' admin site, and the base of its model admins."""
+"""The admin site, and the base of its model admins. AVS-IT's pages use its shell with their own menu."""
 
 from typing import Any
 
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver
 from unfold.admin import ModelAdmin
@@ -10,6 +9,7 @@ from unfold.sites import UnfoldAdminSite
 
 from accounts.actors import actor_of
 from accounts.roles import Role
+from tenants.context import current_site_name, on_operator_site
 from web.menu import menu_for
 
 
@@ -19,11 +19,8 @@ class Site(UnfoldAdminSite):
     final_catch_all_view = False
     index_template = "admin/page.html"
 
-    def __init__(self, name: str, package: str) -> None:
-        super().__init__(name)
-        self.package = package
-
     def get_urls(self) -> list[URLPattern | URLResolver]:
+        # Django's admin reverses its own login and logout; our pages at the same paths answer instead.
         kept = {"index", "login", "logout", "jsi18n", "app_list"}
         return [url for url in super().get_urls() if isinstance(url, URLResolver) or url.name in kept]
 
@@ -38,15 +35,15 @@ class Site(UnfoldAdminSite):
         if self.has_permission(request):
             actor = actor_of(request)
             context |= {
-                "menu": menu_for(request, self.package),
-                "site_owner": getattr(connection.tenant, "name", "AVS-IT"),  # type: ignore[attr-defined]
+                "menu": menu_for(request, "web.operator" if on_operator_site() else "web.admin"),
+                "site_owner": current_site_name(),
                 "can_edit": actor.may(Role.EDITOR),
                 "can_manage": actor.may(Role.ADMIN),
             }
         return context
 
 
-site = Site("admin", "web.admin")
+site = Site("admin")
 
 
 class RoleModelAdmin(ModelAdmin):

@@ -7,6 +7,9 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from accounts.roles import Role
+from tenants.context import on_operator_site
+
 
 def email_field(**attrs: object) -> forms.EmailField:
     return forms.EmailField(label=_("Email address"), max_length=254, widget=forms.EmailInput(attrs))
@@ -20,6 +23,28 @@ def password_field(label: Any, autocomplete: str = "current-password", **options
 def language_field(label: Any) -> forms.ChoiceField:
     choices = [("", _("As set in the browser")), *settings.LANGUAGES]
     return forms.ChoiceField(label=label, choices=choices, required=False)
+
+
+def role_field() -> forms.TypedChoiceField:
+    return forms.TypedChoiceField(
+        label=_("Role"), choices=_explained_roles, coerce=Role, widget=forms.RadioSelect
+    )
+
+
+def _explained_roles() -> list[tuple[str, Any]]:
+    if on_operator_site():
+        labels = [
+            _("Viewer: sees the overview"),
+            _("Editor: also enters tenants"),
+            _("Administrator: also manages tenants and staff"),
+        ]
+    else:
+        labels = [
+            _("Viewer: reads results, questions and documents"),
+            _("Editor: also maintains them and starts evaluations"),
+            _("Administrator: also manages users, tokens and settings"),
+        ]
+    return list(zip(Role.values, labels, strict=True))
 
 
 class LinesField(forms.CharField):
