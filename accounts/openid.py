@@ -88,7 +88,7 @@ class _App(DjangoOAuth2App):
 
 
 def _app(provider: IdentityProvider) -> _App:
-    """A new one each time: Authlib's registry is global, and would carry one tenant's provider to the next."""
+    """A new one each time: Authlib's registry would carry one tenant's provider to the next."""
     app = _App(
         DjangoIntegration("sso"),
         "sso",

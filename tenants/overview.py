@@ -13,7 +13,7 @@ FILTERS = {
 
 
 def overview() -> QuerySet[Tenant]:
-    """Each tenant with its usage and the worst state of its products. Those that need attention come first."""
+    """Each tenant with its usage and its products' worst state, the most urgent first."""
     levels = ["critical", "warning", "ok"]
     counts = {level: Count("product_states", filter=Q(product_states__alert_level=level)) for level in levels}
     worst = Case(*(When(**{f"{level}__gt": 0}, then=Value(level)) for level in levels), default=Value(""))

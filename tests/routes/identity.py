@@ -27,6 +27,8 @@ SHARED = {
 }
 
 ROUTES = SHARED | {
+    "admin:app_list": {"GET": "avs-viewer"},
+    "admin:jsi18n": {"GET": "avs-viewer"},
     "tokens": {"GET": ADMIN},
     "token-create": MANAGE,
     "token-revoke": {"POST": ADMIN},

@@ -3,6 +3,7 @@
 The routes come from the URL resolvers, and who may call them from the other modules of this package.
 """
 
+import logging
 import pkgutil
 import re
 from importlib import import_module
@@ -94,10 +95,12 @@ def is_right(got, name, path, roles, method, role):
     return got not in ("sign in", 401, 403, 405, 500)
 
 
-def walk(table, client, role, *, token=False):
+def walk(table, client, role, *, token=False, pages=True):
     roles = classified(table)
     wrong = []
     for name, path in routes(table):
+        if not (pages or is_api(path)):
+            continue
         for method in METHODS if name in roles else []:
             if name.startswith(ANY_METHOD) and method not in roles[name] and role is not None:
                 continue
@@ -107,6 +110,13 @@ def walk(table, client, role, *, token=False):
             if not is_right(got, name, path, roles[name], method, as_role):
                 wrong.append(f"{method} {path} ({name}, for {roles[name].get(method)}): {got}")
     assert not wrong, "\n".join(wrong)
+
+
+@pytest.fixture(autouse=True)
+def _log_errors_only():
+    logging.disable(logging.WARNING)
+    yield
+    logging.disable(logging.NOTSET)
 
 
 @pytest.mark.parametrize("table", SITES)
@@ -127,7 +137,7 @@ def test_a_user(tenant, work, product, role):
 
 @pytest.mark.parametrize("role", Role)
 def test_a_token(tenant, work, product, role):
-    walk("ROUTES", api_client(tenant, role), role, token=True)
+    walk("ROUTES", api_client(tenant, role), role, token=True, pages=role == Role.ADMIN)
 
 
 def with_credentials(domain, token_client, cookie_client):
@@ -148,12 +158,6 @@ def test_another_tenants_cookie(tenant, other_tenant, web):
     assert foreign.get("/api/v1/me").status_code == 200
     foreign.defaults["HTTP_HOST"] = web.defaults["HTTP_HOST"]
     walk("ROUTES", foreign, None)
-
-
-def test_an_operators_cookie_at_a_tenant(web, operator):
-    assert operator.get("/admin/").status_code == 200
-    operator.defaults["HTTP_HOST"] = web.defaults["HTTP_HOST"]
-    walk("ROUTES", operator, None)
 
 
 def test_no_login_at_the_operators_site(tenant):

@@ -23,4 +23,4 @@ class Command(BaseCommand):
             audit.record(SYSTEM, "keys.rotate", rotated=rotation.rotated, unreadable=len(rotation.unreadable))
         if rotation.unreadable:
             raise CommandError("\n".join(["No key decrypts these secrets:", *rotation.unreadable]))
-        return f"Secrets encrypted anew: {rotation.rotated}. Only the first key is needed now, except for old backups."
+        return f"Secrets encrypted anew: {rotation.rotated}. Only old backups still need the other keys."

@@ -96,9 +96,7 @@ def show_invitation(
     request: HttpRequest, invitation: users.Invitation, sent: bool, done_url: str
 ) -> HttpResponse:
     intro = (
-        _(
-            "An email is on its way to %(email)s. You can also pass on this link. It works once, within seven days."
-        )
+        _("This link is on its way to %(email)s by email. It works once, within seven days.")
         if sent
         else _("No email could be sent to %(email)s. Pass on this link. It works once, within seven days.")
     )
