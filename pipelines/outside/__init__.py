@@ -1,0 +1,1 @@
+"""The customer's own system, asked over HTTP."""
