@@ -2,9 +2,28 @@
 
 from collections import defaultdict
 
+from django.db.models import QuerySet
+
 from evaluation.comparison.gate import GraderFigures
+from evaluation.grading.models import Grade
 from evaluation.runs.models import Result, Run
 from evaluation.scoring.paired import difference
+from graders.kinds import name_of
+from graders.samples import Outcome
+
+
+def grader_name(run: Run, slug: str) -> str:
+    """The slug stands in until the run's grading has been summed up."""
+    summary = run.grader_metrics.get(slug)
+    return str(name_of(summary["kind"], summary["name"])) if summary else slug
+
+
+def failed_grades(results: QuerySet[Result]) -> defaultdict[int, list[Grade]]:
+    """By result id."""
+    failures = defaultdict(list)
+    for grade in Grade.objects.filter(result__in=results, outcome=Outcome.FAIL).order_by("grader"):
+        failures[grade.result_id].append(grade)
+    return failures
 
 
 def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
@@ -23,7 +42,7 @@ def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
         figures.append(
             GraderFigures(
                 slug=slug,
-                name=summary["name"],
+                name=grader_name(candidate, slug),
                 failed=summary["failed"],
                 judged=summary["judged"],
                 errors=summary["errors"],
@@ -39,9 +58,7 @@ def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
 def _failures(run: Run | None, slugs: list[str]) -> dict[str, dict[int, float]]:
     """1 or 0 by grader and question version, since a verdict also depends on the reference answer."""
     failures: dict[str, dict[int, float]] = defaultdict(dict)
-    if not slugs:
-        return failures
-    graded = Result.objects.filter(run=run, grades__grader__in=slugs, grades__outcome__in=("pass", "fail"))
-    for slug, version, outcome in graded.values_list("grades__grader", "version", "grades__outcome"):
-        failures[slug][version] = float(outcome == "fail")
+    grades = Grade.objects.filter(result__run=run, grader__in=slugs, outcome__in=(Outcome.PASS, Outcome.FAIL))
+    for slug, version, outcome in grades.values_list("grader", "result__version", "outcome"):
+        failures[slug][version] = float(outcome == Outcome.FAIL)
     return failures

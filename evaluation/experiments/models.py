@@ -69,7 +69,7 @@ class Variant(models.Model):
         constraints = (models.UniqueConstraint(fields=("experiment", "number"), name="variant_number"),)
 
     def __str__(self) -> str:
-        return self.slug
+        return str(_("Variant %(number)s") % {"number": self.number} if self.number else _("Reference"))
 
     def as_pipeline(self) -> Pipeline:
         """The saved pipeline while it is still what was tried, else an unsaved one."""

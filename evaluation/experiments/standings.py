@@ -8,7 +8,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from evaluation.comparison.conclusion import quality
-from evaluation.comparison.gate import MIN_SHARED
+from evaluation.comparison.gate import MIN_SHARED, GraderFigures
+from evaluation.comparison.graded import grader_figures
 from evaluation.experiments.models import Experiment, State, Variant
 from evaluation.experiments.recommendation import Lead, corrected_p_values, recommend
 from evaluation.scoring.paired import SIGNIFICANCE, Difference
@@ -36,6 +37,11 @@ class Standing:
     @property
     def significant(self) -> bool:
         return self.corrected_p_value is not None and self.corrected_p_value < SIGNIFICANCE
+
+    @property
+    def failing_graders(self) -> list[GraderFigures]:
+        run = self.variant.run
+        return [grader for grader in grader_figures(None, run) if grader.failed] if run else []
 
     @property
     def error(self) -> str | None:
@@ -75,7 +81,7 @@ class Standings:
 
 
 def standings(experiment: Experiment) -> Standings:
-    variants = list(experiment.variants.select_related("run"))
+    variants = list(experiment.variants.select_related("run", "pipeline"))
     leads = {
         variant.number: Lead(Difference(**variant.difference), variant.compared, variant.characters or 0)
         for variant in variants
