@@ -1,5 +1,7 @@
 """Applying a grader to a sample, which gives a verdict or a request for Claude."""
 
+from accounts import audit
+from accounts.actors import Actor
 from graders.judges.judge import Judge
 from graders.models import Grader, GraderVersion
 from graders.samples import Outcome, Sample, Verdict
@@ -9,6 +11,8 @@ from settings_app.claude.requests import Reply, Request
 from settings_app.models import TenantSettings
 from tenants.errors import Refusal
 from tenants.messages import message
+
+MAX_TRIAL_TEXT = 100_000
 
 
 def apply(version: GraderVersion, sample: Sample) -> Verdict | Request:
@@ -25,7 +29,7 @@ def read_reply(judge: Judge, sample: Sample, reply: Reply) -> Verdict:
     return Verdict(Outcome.ERROR, reply.error) if reply.error else judge.verdict(sample, reply.content)
 
 
-def try_grader(grader: Grader, sample: Sample) -> Verdict:
+def try_grader(actor: Actor, grader: Grader, sample: Sample) -> Verdict:
     """The verdict of a grader that need not be saved. A judge's call counts towards the budget."""
     grader.clean()
     version = version_of(grader, TenantSettings.load().eval_judge_model)
@@ -33,4 +37,5 @@ def try_grader(grader: Grader, sample: Sample) -> Verdict:
     if isinstance(step, Verdict):
         return step
     assert version.judge
+    audit.record(actor, "grader.try", grader.slug or grader.kind, product=grader.product.slug)
     return read_reply(version.judge, sample, ask_one(step, "trial"))

@@ -36,6 +36,8 @@ class Kind:
     top_score: int | None = None
     needs_answer: bool = True
     rates_passages: bool = False
+    rates_form: bool = False
+    """Its failures are never the fault of retrieval."""
 
     def clean(self, given: dict[str, Any]) -> dict[str, Any]:
         """Valid options, with defaults for those left out. Errors are by option."""
@@ -60,6 +62,7 @@ KINDS = {
         _("Fails an answer with a card number, a Turkish identity number or a German tax id."),
         options.PersonalDataOptions,
         check=check_personal_data,
+        rates_form=True,
         built_in=True,
         on_by_default=True,
     ),
@@ -88,6 +91,7 @@ KINDS = {
         _("Fails an answer that is too short or too long."),
         options.LengthOptions,
         check=check_length,
+        rates_form=True,
     ),
     "similarity": Kind(
         _("Similarity to the reference answer"),
@@ -101,12 +105,14 @@ KINDS = {
         _("Fails an answer that is not JSON of the given shape."),
         options.JsonSchemaOptions,
         check=check_json_schema,
+        rates_form=True,
     ),
     "tool-calls": Kind(
         _("Tool calls"),
         _("Fails an answer that was made without the expected tool calls and arguments."),
         options.ToolCallOptions,
         check=check_tool_calls,
+        rates_form=True,
         needs_answer=False,
     ),
     "faithfulness": Kind(
@@ -154,6 +160,7 @@ KINDS = {
         _("Fails an answer that is impolite, or not in the tone that you describe."),
         options.ToneOptions,
         judge=pass_fail.tone,
+        rates_form=True,
         built_in=True,
     ),
     "claims": Kind(

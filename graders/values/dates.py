@@ -80,7 +80,8 @@ _TIMES = _patterns(
     r"|\s(?P<half>a)m\b(?!\s(?!to\b|and\b|until\b|on\b|-)\S))",
     r"<<begin>>(?P<hour>[0-9]{1,2})(?:[:.](?P<minute>[0-9]{2}))?(?::[0-9]{2})?"
     r"(?:\s{0,2}(?:uhr|o'clock)\b|(?=(?:<<to>>| und )[0-9]{1,2}(?:[:.][0-9]{2})?\s?uhr\b))",
-    r"(?<=\bsaat\s(?:[0-9]{1,2}[.:][0-9]{2}(?:<<to>>| ile ))?)(?P<hour>[0-9]{1,2})[.:](?P<minute>[0-9]{2})<<end>>",
+    r"(?<=\bsaat\s(?:[0-9]{1,2}[.:][0-9]{2}(?:<<to>>| ile ))?)"
+    r"(?P<hour>[0-9]{1,2})[.:](?P<minute>[0-9]{2})<<end>>",
     r"<<begin>>(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::[0-9]{2})?<<end>>",
 )
 # A number is a year only where the words around it say so.

@@ -120,6 +120,8 @@ class _Asking:
         with connect(key) as client, ThreadPoolExecutor(CONCURRENCY) as pool:
             start = partial(pool.submit, send, client)
             while self._may_start() or self.flying:
+                if self._may_start() and not self.wanted():
+                    self.waiting.clear()
                 self._start_calls(start)
                 if self.flying:
                     for future in wait(self.flying, POLL, FIRST_COMPLETED).done:
@@ -134,13 +136,16 @@ class _Asking:
         replied = calls.filter(state__in=_REPLIED)
         self.proven = set(replied.values_list("model", flat=True).distinct())
         last_reply = replied.order_by("-pk").values_list("pk", flat=True).first() or 0
-        for pk, digest, state in calls.exclude(state=State.ANSWERED).values_list("pk", "digest", "state"):
-            self.attempts[digest][state] += 1
-            self.unanswered += pk > last_reply and state != State.THROTTLED
+        for call in calls.exclude(state=State.ANSWERED).exclude(error=None):
+            self.unanswered += call.pk > last_reply and call.state != State.THROTTLED
+            self.attempts[call.digest][call.state] += 1
+            if self.attempts[call.digest][call.state] >= ATTEMPTS.get(State(call.state), 1):
+                self.replies.setdefault(call.digest, Reply(error=Message.from_json(call.error)))
+        self.waiting = deque(request for request in self.waiting if request.digest not in self.replies)
 
     def _may_start(self) -> bool:
         in_time = max(time.monotonic(), self.paused_until) < self.deadline
-        return bool(self.waiting) and not self.stopped and in_time and self.wanted()
+        return bool(self.waiting) and not self.stopped and in_time
 
     def _start_calls(self, start: Callable[[Request, int], "Future[Attempt]"]) -> None:
         for _ in range(len(self.waiting)):
@@ -166,7 +171,7 @@ class _Asking:
 
     def _finish(self, request: Request, call: Call, attempt: "Attempt") -> None:
         with transaction.atomic():
-            ledger.settle(call, attempt.state, attempt.tokens)
+            ledger.settle(call, attempt.state, attempt.tokens, attempt.error)
             if attempt.state == State.ANSWERED:
                 store_reply(request, attempt.content)
         if attempt.state in _REPLIED:

@@ -17,6 +17,7 @@ from settings_app.claude.models import Call, Month, StoredReply
 from settings_app.claude.prices import Tokens, cost_of
 from settings_app.claude.requests import Request
 from settings_app.models import TenantSettings
+from tenants.messages import Message
 
 TIMEOUT = timedelta(minutes=3)
 # What the API adds to a prompt, such as its instructions for structured output.
@@ -65,13 +66,14 @@ def reserve(account: str, request: Request, max_tokens: int) -> Call | Denial:
     )
 
 
-def settle(call: Call, state: Call.State, tokens: Tokens) -> None:
+def settle(call: Call, state: Call.State, tokens: Tokens, error: Message | None) -> None:
     """Call this in the transaction that stores the reply."""
     cost = call.cost if state == Call.State.LOST else cost_of(call.model, tokens)
     Month.objects.filter(pk=call.month_id).update(cost=F("cost") - call.cost + cost)
     Call.objects.filter(pk=call.pk).update(
         state=state,
         cost=cost,
+        error=error.to_json() if error else None,
         input_tokens=tokens.input,
         output_tokens=tokens.output,
         cache_write_tokens=tokens.cache_write,

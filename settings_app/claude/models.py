@@ -1,6 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.utils import timezone
 
 
 class Month(models.Model):
@@ -14,7 +15,7 @@ class Month(models.Model):
 
 
 class Call(models.Model):
-    """One request to Claude and what it cost. It holds no text."""
+    """One request to Claude and what it cost. It holds neither the request nor the reply."""
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -37,6 +38,7 @@ class Call(models.Model):
     cache_read_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
     cost = models.DecimalField(max_digits=16, decimal_places=8)
+    error = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -52,7 +54,7 @@ class StoredReply(models.Model):
     digest = models.CharField(max_length=64, primary_key=True)
     content = models.JSONField()
     sources = ArrayField(models.CharField(max_length=64), default=list)
-    created_at = models.DateTimeField(auto_now_add=True)
+    used_on = models.DateField(default=timezone.localdate)
 
     class Meta:
         indexes = (GinIndex(fields=["sources"], name="claude_reply_sources"),)

@@ -1,0 +1,55 @@
+"""What a run with answers will cost, before it starts."""
+
+from collections.abc import Iterator
+
+from django.db.models import Avg
+
+from evaluation.grading.plans import Planned
+from evaluation.runs.models import SCORED
+from graders.editing import graders_of
+from graders.samples import Sample
+from graders.versions import version_of
+from pipelines.generation import answer_request, prompt_of
+from pipelines.models import Kind, Pipeline
+from pipelines.passages import TOP_K
+from questions.sources import questions_for_run
+from settings_app.claude.estimates import Estimate, estimate
+from settings_app.claude.requests import Request
+from settings_app.models import TenantSettings
+
+USUAL_PASSAGE = 800
+USUAL_ANSWER = 400
+
+
+def estimate_run(pipeline: Pipeline) -> Estimate:
+    """Passages are taken to be as long as in the pipeline's last run. Without a key nothing is bought."""
+    settings = TenantSettings.load()
+    return estimate(_requests(pipeline, settings) if settings.anthropic_api_key else [])
+
+
+def _requests(pipeline: Pipeline, settings: TenantSettings) -> Iterator[Request]:
+    product = pipeline.product
+    last = pipeline.runs.filter(status__in=SCORED).order_by("-created_at").first()
+    top_five = last.results.aggregate(mean=Avg("characters"))["mean"] if last else None
+    passages = ("x" * round(top_five / 5 if top_five else USUAL_PASSAGE),) * TOP_K
+    plan = [
+        Planned(version_of(grader, settings.eval_judge_model), "", grader.tags, grader.questions, None)
+        for grader in graders_of(product)
+        if grader.active
+    ]
+    judges = [(planned, judge) for planned in plan if (judge := planned.version.judge)]
+    prompt = prompt_of({"config": pipeline.config})
+    for question in questions_for_run(product)[1]:
+        if pipeline.kind == Kind.BUILTIN:
+            yield answer_request(settings.eval_generator_model, prompt, question.question, passages)
+        sample = Sample(
+            question.question,
+            "x" * USUAL_ANSWER,
+            passages,
+            reference=question.reference_answer,
+            record=question.record,
+            answerable=question.answerable,
+        )
+        for planned, judge in judges:
+            if planned.applies_to(question) and not judge.abstention(sample):
+                yield judge.request(sample, settings.eval_judge_model, product.language)

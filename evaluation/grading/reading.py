@@ -1,0 +1,117 @@
+"""Grades for the admin and the API."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import models
+from django.db.models import Count
+from django.utils.translation import gettext_lazy as _
+
+from evaluation.grading.models import Grade, Grading
+from evaluation.grading.plans import account_of
+from evaluation.grading.summaries import summarise
+from evaluation.runs.models import Result, Run
+from graders.kinds import KINDS
+from graders.samples import Outcome
+from settings_app.claude.ledger import Usage, usage_of
+
+
+class Cause(models.TextChoices):
+    """Where a failed answer went wrong."""
+
+    RETRIEVAL = "retrieval", _("The search did not find the evidence")
+    GENERATION = "generation", _("The fault lies with the answer, not with the search")
+    UNKNOWN = "unknown", _("Unknown, because the question has no evidence")
+
+
+def cause_of(
+    failed_kinds: Iterable[str], *, scored: bool, rank: int | None, answerable: bool
+) -> Cause | None:
+    """None for an answer that failed no grader. An answer is written from every passage returned."""
+    failed = set(failed_kinds)
+    faults = [KINDS[kind] for kind in failed if not KINDS[kind].rates_passages]
+    if not faults:
+        return None
+    if not answerable or all(kind.rates_form for kind in faults):
+        return Cause.GENERATION
+    if "context-recall" in failed or (scored and rank is None):
+        return Cause.RETRIEVAL
+    return Cause.GENERATION if scored else Cause.UNKNOWN
+
+
+def answer_cause(result: Result, grades: Iterable[Grade]) -> Cause | None:
+    failed = [grade.version.kind for grade in grades if grade.outcome == Outcome.FAIL]
+    return cause_of(failed, scored=result.scored, rank=result.rank, answerable=result.version.answerable)
+
+
+def grades_of(results: Sequence[Result]) -> dict[int, list[Grade]]:
+    """By result id, failures first."""
+    order = [Outcome.FAIL, Outcome.ERROR, Outcome.PASS, Outcome.NOT_APPLICABLE]
+    grades = Grade.objects.filter(result__in=results).select_related("version").defer("version__options")
+    found = defaultdict(list)
+    for grade in sorted(grades, key=lambda grade: (order.index(Outcome(grade.outcome)), grade.grader)):
+        found[grade.result_id].append(grade)
+    return found
+
+
+def add_grades(results: Sequence[Result], described: Sequence[dict[str, Any]]) -> None:
+    """Complete the results' JSON. Where retrieval was sound and the answer was not, the diagnosis says so."""
+    grades = grades_of(results)
+    for result, entry in zip(results, described, strict=True):
+        cause = answer_cause(result, grades[result.pk])
+        entry["answer_diagnosis"] = cause
+        if cause == Cause.GENERATION and entry["diagnosis"] == "ok":
+            entry["diagnosis"] = cause
+        entry["grades"] = [
+            {
+                "grader": grade.grader,
+                "version": grade.version_id,
+                "outcome": grade.outcome,
+                "score": grade.score,
+                "reason": grade.explanation,
+                "marks": grade.marks,
+                "details": grade.details,
+            }
+            for grade in grades[result.pk]
+        ]
+
+
+@dataclass(frozen=True)
+class Overview:
+    grading: Grading
+    figures: dict[str, dict[str, Any]]
+    """So far, while grading goes on or after it was cancelled."""
+    causes: dict[str, int]
+    graded: int
+    usage: Usage
+
+
+def overview(run: Run) -> Overview | None:
+    """None until grading has begun."""
+    grading = Grading.objects.filter(run=run).first()
+    if grading is None:
+        return None
+    grades = Grade.objects.filter(result__run=run)
+    failed = defaultdict(list)
+    for *result, kind in grades.filter(outcome=Outcome.FAIL).values_list(
+        "result", "result__scored", "result__rank", "result__version__answerable", "version__kind"
+    ):
+        failed[tuple(result)].append(kind)
+    causes = Counter(
+        cause_of(kinds, scored=scored, rank=rank, answerable=answerable)
+        for (_pk, scored, rank, answerable), kinds in failed.items()
+    )
+    graded = run.question_count
+    if not run.grader_metrics:
+        # Code checks come first, so a result counts once a judge, if there is one, has seen it.
+        judged = grades.exclude(version__model="").aggregate(count=Count("result", distinct=True))["count"]
+        graded = max(judged, run.results.filter(pk__lte=grading.done_through).count())
+    return Overview(
+        grading,
+        run.grader_metrics or summarise(grading),
+        {cause.value: causes[cause] for cause in Cause},
+        graded,
+        usage_of(account_of(run)),
+    )

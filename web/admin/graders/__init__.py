@@ -1,0 +1,1 @@
+"""Graders, and the grades of a run."""
