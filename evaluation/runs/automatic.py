@@ -1,10 +1,11 @@
 """Runs that follow a change of documents or of the live pipeline."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet, Subquery
+from django.utils import timezone
 
 from accounts.actors import SYSTEM
 from documents.corpus import has_pending_upload
@@ -16,7 +17,11 @@ from pipelines.models import Pipeline
 from settings_app.models import TenantSettings
 from tenants.context import current_tenant
 from tenants.errors import Conflict
+from tenants.jobs import forget, wake
 from tenants.models import ProductState
+
+SHORTEST_PAUSE = timedelta(seconds=30)
+LONGEST_PAUSE = timedelta(hours=1)
 
 
 def start_due() -> None:
@@ -59,16 +64,26 @@ def _start_longest_waiting() -> None:
             due.append((_waiting_since(product, pipeline.tried_version or 0), pipeline, Trigger.UPLOAD))
         elif pipeline.tried_at and pipeline.tried_pipeline != pipeline.pk:
             due.append((pipeline.tried_at, pipeline, Trigger.MANUAL))
-    for _since, pipeline, trigger in sorted(due, key=lambda entry: entry[0]):
+    for since, pipeline, trigger in sorted(due, key=lambda entry: entry[0]):
         if has_pending_upload(pipeline.product):
             continue
         try:
             start_run(SYSTEM, pipeline.product, trigger=trigger)
         except ValidationError:
+            _look_again(since)
             continue
         except Conflict:
             pass
         return
+
+
+def _look_again(waiting_since: datetime) -> None:
+    """A change waits for questions to evaluate it with. The longer it has, the less often we look."""
+    now = timezone.now()
+    pause = min(max((now - waiting_since) / 10, SHORTEST_PAUSE), LONGEST_PAUSE)
+    with transaction.atomic():
+        forget("runs.look_again")
+        wake("runs.look_again", at=now + pause)
 
 
 def _waiting_since(product: Product, tried_version: int) -> datetime:

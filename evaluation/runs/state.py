@@ -1,6 +1,6 @@
 """What the live runs say about a product."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from documents.models import Product
 from evaluation.runs.models import RETRIEVING, Run, Status
 from evaluation.scoring import levels
+from graders.editing import thresholds_of
 from pipelines.models import Pipeline
 from settings_app.models import TenantSettings
 from tenants.context import current_tenant
@@ -49,7 +50,7 @@ def product_state(product: Product) -> State:
 
 
 def product_states(products: Sequence[Product]) -> dict[int, State]:
-    """By product id, in three queries however many products there are."""
+    """By product id, in four queries however many products there are."""
     live = Run.objects.filter(live=True)
     graded = live.filter(published_at__isnull=False, status=Status.COMPLETED)
     newest = {
@@ -68,8 +69,15 @@ def product_states(products: Sequence[Product]) -> dict[int, State]:
     )
     runs = Run.objects.in_bulk({row[name] for row in rows for name in newest} - {None})
     thresholds = TenantSettings.load().thresholds
+    grader_limits = thresholds_of([row["pk"] for row in rows if row["graded"]])
     return {
-        row["pk"]: _state(row, thresholds, **{name: runs.get(row[name]) for name in newest}) for row in rows
+        row["pk"]: _state(
+            row,
+            thresholds,
+            grader_limits.get(row["pk"], {}),
+            **{name: runs.get(row[name]) for name in newest},
+        )
+        for row in rows
     }
 
 
@@ -107,6 +115,7 @@ def _first(rows: QuerySet[Any]) -> Subquery:
 def _state(
     product: dict[str, Any],
     thresholds: levels.Thresholds,
+    grader_limits: Mapping[str, float],
     *,
     run: Run | None,
     graded: Run | None,
@@ -122,7 +131,7 @@ def _state(
     failing = tuple(
         slug
         for slug, figures in (graded.grader_metrics if graded else {}).items()
-        if levels.exceeds(figures.get("failure_rate"), figures.get("threshold"))
+        if levels.exceeds(figures.get("alert_rate"), grader_limits.get(slug))
     )
     found = [levels.alert_level(run.metrics, thresholds)] if run else []
     if failing:

@@ -127,3 +127,9 @@ def test_a_new_live_pipeline_makes_a_run_due(handbook, api, evaluate, work):
     wake("runs.start_due")
     work()
     assert (latest(api)["pipeline"], latest(api)["stale"], Run.objects.count()) == ("new", False, 2)
+
+
+def test_an_upload_that_came_before_the_questions_is_not_dropped(handbook, api, work):
+    assert not Run.objects.exists()
+    work(only="runs.", later=True)
+    assert (latest(api)["trigger"], latest(api)["corpus_version"]) == ("upload", 1)

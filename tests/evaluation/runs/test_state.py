@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from evaluation.runs.models import Run
 from evaluation.runs.state import product_state, publish_state
+from graders.editing import graders_of
 from pipelines.products import create_product
 from settings_app.models import TenantSettings
 from tests.evaluation.runs.handbook import latest, numbered_questions, status
@@ -31,13 +32,16 @@ def test_a_failed_run_neither_raises_nor_clears_an_alert(product, api, submit_ra
     assert (latest(api)["alert_level"], latest(api)["stale"]) == ("critical", True)
 
 
-def test_grader_alerts_follow_the_newest_graded_run(product, submit_rankings):
+def test_grader_alerts_follow_the_newest_graded_run_and_todays_threshold(product, submit_rankings):
     rankings = numbered_questions(product, 1)
-    for rate, level in [(0.2, "warning"), (0.1, "ok")]:
+    grader = graders_of(product)[0]
+    for rate, threshold, level in [(0.2, 0.1, "warning"), (0.1, 0.1, "ok"), (0.2, None, "ok")]:
         graded = submit_rankings(product, rankings, live=True)
-        figures = {"tone": {"failure_rate": rate, "threshold": 0.1}}
-        Run.objects.filter(pk=graded.pk).update(grader_metrics=figures)
+        figures = {"alert_rate": rate, "failure_rate": rate, "failed": round(10 * rate), "judged": 10}
+        Run.objects.filter(pk=graded.pk).update(grader_metrics={grader.slug: figures})
         submit_rankings(product, rankings, live=True)
+        grader.threshold = threshold
+        grader.save()
         assert product_state(product).alert_level == level
 
 
