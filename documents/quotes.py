@@ -147,15 +147,6 @@ def is_short(quote: str) -> bool:
     return len(fold(quote)) < SHORT_QUOTE
 
 
-def widen(quote: str, text: str) -> str:
-    """The sentence around the first copy of a short quote. Any other quote comes back as it is."""
-    spans = _searchable(text).whole_word_spans(quote) if is_short(quote) else []
-    if not spans:
-        return quote
-    start, end = sentence_around(text, spans[0])
-    return text[start:end]
-
-
 def sentence_around(text: str, span: Span) -> Span:
     """The span grown to whole sentences, by at most a few lines on each side."""
     start = max(0, span[0] - _SENTENCE_REACH)

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
+from psycopg.types.json import Json
 
 from documents.texts import store_texts
 from evaluation.runs import leases
@@ -21,6 +22,7 @@ from tenants.messages import message
 
 MOST_PASSAGES = 100
 """Ten are scored. More are kept, because a judge must see all that the answer was written from."""
+_UNSCORED = {"scored": False, "error": None, "rank": None, "scores": {}, "diagnosis": "", "findings": []}
 
 
 def record(
@@ -39,13 +41,14 @@ def record(
     texts.update(each.answer for each in retrievals if each.answer is not None)
     hashes = dict(zip(texts, store_texts(texts), strict=True))
     results = [
-        Result(
-            run_id=run.pk,
-            version_id=version.pk,
-            key=version.key,
-            **_outcome(spec, retrieval, corpus),
+        {
+            "run_id": str(run.pk),
+            "version_id": version.pk,
+            "key": version.key,
+            **_UNSCORED,
+            **outcome(spec, retrieval, corpus),
             **_returned(retrieval, hashes),
-        )
+        }
         for version, spec, retrieval in zip(versions, specs, retrievals, strict=True)
     ]
     with transaction.atomic():
@@ -53,13 +56,21 @@ def record(
             run,
             phase=Phase.QUESTIONS,
             progress_done=run.progress_done + len(results),
-            scored_count=run.scored_count + sum(result.scored for result in results),
-            error_count=run.error_count + sum(result.error is not None for result in results),
+            scored_count=run.scored_count + sum(result["scored"] for result in results),
+            error_count=run.error_count + sum(result["error"] is not None for result in results),
         )
-        Result.objects.bulk_create(results)
+        _insert(results)
 
 
-def _outcome(spec: QuestionSpec, retrieval: Retrieval, corpus: HeldCorpus) -> dict[str, Any]:
+def _insert(results: Sequence[Mapping[str, Any]]) -> None:
+    """As one JSON value. `bulk_create` took longer than searching and scoring together."""
+    table, columns = Result._meta.db_table, ", ".join(f'"{name}"' for name in results[0])
+    rows = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {table} ({columns}) {rows}", [Json(results)])
+
+
+def outcome(spec: QuestionSpec, retrieval: Retrieval, corpus: HeldCorpus) -> dict[str, Any]:
     if retrieval.error:
         return {"error": _storable(retrieval.error.to_json())}
     try:

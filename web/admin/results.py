@@ -3,24 +3,20 @@
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from accounts.actors import actor_of
 from accounts.roles import Role
 from documents.models import Document
 from documents.quotes import SearchableText
 from evaluation.runs import labels
 from evaluation.runs.describing import describe_results
-from evaluation.runs.models import Result, Run
-from evaluation.runs.offers import accept_offers, matched_by_chunk_id, offers_in
+from evaluation.runs.models import Result
 from evaluation.scoring.metrics import TOP
 from questions.models import Question
-from web.admin.pages import page, paginate, render_page
+from web.admin.pages import page, render_page
 from web.admin.runs import run_title
 from web.admin.scope import remember_product
 
@@ -62,24 +58,7 @@ def result(request: HttpRequest, run_id: UUID, pk: int) -> HttpResponse:
         ],
         question=question,
         edited=question is not None and _measured(question) != _measured(result.version),
-        has_offer=bool(offers_in(run, [result])),
     )
-
-
-@page(Role.VIEWER, post=Role.EDITOR)
-def run_quotes(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run = get_object_or_404(Run, pk=run_id)
-    if request.method == "POST":
-        keys = (
-            None if "all" in request.POST else [key.replace("\0", " ") for key in request.POST.getlist("key")]
-        )
-        count = accept_offers(actor_of(request), run, keys)
-        done = ngettext("%(count)s question got its quote.", "%(count)s questions got their quotes.", count)
-        messages.success(request, done % {"count": count})
-        return redirect("run", run.pk)
-    offers = paginate(request, offers_in(run, matched_by_chunk_id(run)))
-    title = _("Keep the text of these passages")
-    return render_page(request, "runs/quotes.html", title, run=run, run_title=run_title(run), page=offers)
 
 
 def _measured(question: Any) -> tuple[object, ...]:
@@ -102,5 +81,4 @@ def _marked(text: str, pieces: list[dict[str, Any]]) -> list[tuple[str, bool]]:
 
 urlpatterns = [
     path("runs/<uuid:run_id>/results/<int:pk>/", result, name="result"),
-    path("runs/<uuid:run_id>/quotes/", run_quotes, name="run-quotes"),
 ]

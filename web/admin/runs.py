@@ -18,7 +18,7 @@ from accounts.roles import Role
 from evaluation.runs import labels
 from evaluation.runs.cancelling import cancel_run
 from evaluation.runs.models import RETRIEVING, WORST_FIRST, Breakdown, Result, Run
-from evaluation.runs.offers import matched_by_chunk_id, offers_in
+from evaluation.runs.question_results import with_chunk_texts
 from evaluation.runs.starting import start_run
 from evaluation.scoring.diagnosis import Diagnosis
 from evaluation.scoring.levels import metric_level
@@ -63,7 +63,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
             "figures": _figures(run),
             "rough": 0 < run.scored_count < labels.FEW_QUESTIONS,
             "unscored": run.question_count - run.scored_count - run.error_count,
-            "has_offers": run.kind != "builtin" and bool(offers_in(run, matched_by_chunk_id(run)[:50])),
+            "has_offers": _has_quotes_on_offer(run),
             **_misses(run),
         }
     settings = facts(run.kind, run.pipeline_config.get("config", {}))
@@ -115,6 +115,14 @@ def _results(run: Run, diagnosis: str, tag: str, document: str) -> QuerySet[Resu
         results = results.filter(version__evidence__contains=[{"document": document}])
     shown = ("run", "key", "scored", "error", "rank", "diagnosis", "version__question", "version__answerable")
     return results.select_related("version").only(*shown).order_by(*WORST_FIRST)
+
+
+def _has_quotes_on_offer(run: Run) -> bool:
+    return (
+        run.kind != "builtin"
+        and run.results.filter(findings__contains=[{"matched_by": "chunk_id"}]).exists()
+        and run.product.questions.filter(with_chunk_texts(run.product)).exists()
+    )
 
 
 def _figures(run: Run) -> list[dict[str, Any]]:

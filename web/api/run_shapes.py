@@ -8,11 +8,13 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import get_error_detail
 
+from evaluation.grading.reading import Cause
 from evaluation.runs.models import Level, Phase, QuestionSource, Status, Trigger
 from evaluation.scoring.diagnosis import Diagnosis
 from questions.parsing import spec_from_json
 from questions.spec import QuestionSpec
 from tenants.quotas import check_quota
+from web.api.graders import VerdictSerializer
 
 
 def _one_of(values: Any, **options: Any) -> serializers.CharField:
@@ -181,33 +183,23 @@ class FoundEvidenceSerializer(serializers.Serializer):
     matched_by = _one_of(["quote", "chunk_id", "document"], allow_null=True)
 
 
+class GradeSerializer(VerdictSerializer):
+    grader = serializers.CharField()
+    version = serializers.CharField()
+
+
 class ResultSerializer(serializers.Serializer):
     question_id = serializers.CharField()
     question = serializers.CharField()
     scored = serializers.BooleanField()
     error = serializers.CharField(allow_null=True)
     rank = serializers.IntegerField(allow_null=True)
-    diagnosis = _one_of(Diagnosis, allow_null=True)
+    diagnosis = _one_of([*Diagnosis, Cause.GENERATION], allow_null=True)
+    answer_diagnosis = _one_of(Cause.values, allow_null=True)
     scores = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     evidence = FoundEvidenceSerializer(many=True)
     retrieved = RetrievedPassageSerializer(many=True)
     answer = serializers.CharField(allow_null=True)
     tool_calls = serializers.ListField(child=serializers.DictField())
     seconds = serializers.FloatField()
-    grades = serializers.ListField(child=serializers.DictField())
-
-
-class OfferedQuoteSerializer(serializers.Serializer):
-    question_id = serializers.CharField(source="question.key")
-    chunk_id = serializers.CharField(source="evidence.chunk_id")
-    quote = serializers.CharField(source="text")
-
-
-class AcceptQuotesSerializer(serializers.Serializer):
-    question_ids = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="By default all that are on offer."
-    )
-
-
-class AcceptedQuotesSerializer(serializers.Serializer):
-    updated = serializers.IntegerField()
+    grades = GradeSerializer(many=True)

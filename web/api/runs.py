@@ -9,10 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.roles import Role
+from evaluation.grading.reading import add_grades
 from evaluation.runs.cancelling import cancel_run
 from evaluation.runs.describing import describe_results, describe_run
 from evaluation.runs.models import WORST_FIRST, Breakdown, Run
-from evaluation.runs.offers import accept_offers, matched_by_chunk_id, offers_in
 from evaluation.runs.submitting import submit
 from web.api import run_shapes as shapes
 from web.api.base import ApiView
@@ -73,27 +73,8 @@ class ResultsView(ApiView):
         rows = run.results.filter(**filters).select_related("version").order_by(*order)
         results = list(self.paginate_queryset(rows) or ())
         described = describe_results(results)
-        for each in described:
-            each["grades"] = []
+        add_grades(results, described)
         return self.get_paginated_response(described)
-
-
-class OfferedQuotesView(ApiView):
-    roles = {"GET": Role.VIEWER, "POST": Role.EDITOR}
-
-    @extend_schema(responses=shapes.OfferedQuoteSerializer(many=True))
-    def get(self, request: Request, run_id: UUID) -> Response:
-        """Texts that came back for evidence which has only a chunk id."""
-        run = get_object_or_404(Run, pk=run_id)
-        offers = self.paginate_queryset(offers_in(run, matched_by_chunk_id(run)))
-        return self.get_paginated_response(shapes.OfferedQuoteSerializer(offers, many=True).data)
-
-    @extend_schema(request=shapes.AcceptQuotesSerializer, responses=shapes.AcceptedQuotesSerializer)
-    def post(self, request: Request, run_id: UUID) -> Response:
-        """Store those texts as the evidence's quotes."""
-        run = get_object_or_404(Run, pk=run_id)
-        keys = self.valid(shapes.AcceptQuotesSerializer).get("question_ids")
-        return Response({"updated": accept_offers(self.actor, run, keys)})
 
 
 class SubmissionsView(ApiView):
@@ -122,6 +103,5 @@ urlpatterns = [
     path("runs/<uuid:run_id>", RunView.as_view(), name="run"),
     path("runs/<uuid:run_id>/cancel", CancelView.as_view(), name="run-cancel"),
     path("runs/<uuid:run_id>/results", ResultsView.as_view(), name="run-results"),
-    path("runs/<uuid:run_id>/offered-quotes", OfferedQuotesView.as_view(), name="run-quotes"),
     path("products/<slug:product>/submissions", SubmissionsView.as_view(), name="submissions"),
 ]

@@ -65,9 +65,9 @@ def test_a_runs_page_makes_as_many_queries_for_many_questions_as_for_few(product
     many = submit_rankings(product, rankings)
     Question.objects.exclude(key="q0").update(active=False)
     few = submit_rankings(product, rankings, pipeline="other")
-    page_of(web, few)
     counts = []
     for run in (few, many):
+        page_of(web, run)
         with CaptureQueriesContext(connection) as queries:
             page_of(web, run)
         counts.append(len(queries))

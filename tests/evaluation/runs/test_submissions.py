@@ -122,15 +122,13 @@ def test_a_chunk_ids_text_is_offered_and_then_outlives_the_id(
     for key in "ab":
         make_question(product, f"Frage {key}?", {"chunk_id": key}, id=key)
     run = submit_rankings(product, {key: [{"chunk_id": key, "text": f"{key}: {PRICE}"}] for key in "ab"})
-    url = f"/api/v1/runs/{run.pk}/offered-quotes"
-    assert api.get(url).json()["results"][0] == {"question_id": "a", "chunk_id": "a", "quote": f"a: {PRICE}"}
-    assert Question.objects.get(key="a").spec().evidence[0].quote is None
-    assert api.post(url, json={"question_ids": ["a"]}).json() == {"updated": 1}
-    offers = reverse("run-quotes", args=[run.pk])
-    assert offers in web.get(reverse("run", args=[run.pk])).text
-    assert "Frage b?" in web.get(offers).text
-    web.post(offers, {"key": "b"})
-    assert api.get(url).json()["count"] == 0
+    queue = reverse("question-queue", args=["chunk_text"])
+    assert queue in web.get(reverse("run", args=[run.pk])).text
+    for question in Question.objects.all():
+        assert question.spec().evidence[0].quote is None
+        piece = {"chunk_id": question.key, "quote": f"{question.key}: {PRICE}"}
+        api.patch(f"/api/v1/products/handbook/questions/{question.key}", json={"evidence": [piece]})
+    assert queue not in web.get(reverse("run", args=[run.pk])).text
     renumbered = submit_rankings(
         product, {key: [{"chunk_id": "9", "text": f"{key}: {PRICE}"}] for key in "ab"}
     )
