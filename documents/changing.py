@@ -10,13 +10,16 @@ from accounts.audit import record
 from documents.models import Product, ReportedChange
 from tenants.jobs import wake
 
+# One look-up per document. As a join, it goes through every entry each time while statistics are old.
 _CLOSE_ENTRIES = """
-    UPDATE documents_corpusentry entry SET until = %(version)s
-    FROM documents_document document
-    LEFT JOIN documents_documentversion version ON version.id = document.current_id AND document.active
-    WHERE document.id = ANY(%(documents)s::bigint[])
-        AND entry.product_id = %(product)s AND entry.name = document.name AND entry.until IS NULL
-        AND (entry.text_hash, entry.page_starts) IS DISTINCT FROM (version.text_hash, version.page_starts)
+    UPDATE documents_corpusentry SET until = %(version)s WHERE id = ANY(ARRAY(
+        SELECT (
+            SELECT entry.id FROM documents_corpusentry entry
+            WHERE entry.product_id = %(product)s AND entry.name = document.name AND entry.until IS NULL
+                AND (entry.text_hash, entry.page_starts) IS DISTINCT FROM (used.text_hash, used.page_starts))
+        FROM documents_document document
+        LEFT JOIN documents_documentversion used ON used.id = document.current_id AND document.active
+        WHERE document.id = ANY(%(documents)s::bigint[])))
 """
 _OPEN_ENTRIES = """
     INSERT INTO documents_corpusentry (product_id, name, text_hash, page_starts, since)

@@ -10,6 +10,7 @@ from documents.quotes import Span
 
 PART_CHARACTERS = 30_000
 _SPACE = re.compile(r"\s+")
+_WRAPPED_LINE = re.compile(r"\n(?<=[^\n]{55}[^\W\d_]\n)(?=\S)|\n(?<=[^\n]{55},\n)(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ class Layout:
             return None  # A page without text.
         marked = (any(a <= start < b for a, b in spans) for spans in (evidence, found))
         return Piece(self.text[start:end], page, starts_page, *marked)
+
+
+def unwrapped(text: str) -> str:
+    """A PDF's full lines joined, so that they wrap to the screen. No offset changes."""
+    return _WRAPPED_LINE.sub(" ", text)
 
 
 def _within(offsets: Sequence[int], start: int, end: int) -> Sequence[int]:

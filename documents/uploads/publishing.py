@@ -53,8 +53,9 @@ _SAVE_VERSIONS = """
         INSERT INTO documents_documentversion
             (document_id, number, text_hash, page_starts, empty_pages, characters, created_at, created_by)
         SELECT document.id, version_count, text_hash, page_starts, empty_pages, characters, %(now)s, %(by)s
-        FROM documents_uploaditem item
-        JOIN documents_document document ON document.product_id = %(product)s AND document.name = item.name
+        FROM documents_uploaditem item, LATERAL (
+            SELECT id, version_count FROM documents_document
+            WHERE product_id = %(product)s AND name = item.name LIMIT 1) document
         WHERE upload_id = %(upload)s AND state IN ('added', 'replaced')
         RETURNING id, document_id)
     UPDATE documents_document document SET current_id = version.id, changed_at = %(now)s
@@ -74,7 +75,7 @@ def publish(upload: Upload) -> None:
     # An archive or corpus file was listed only in place of what it holds.
     unpacked = upload.items.filter(state=State.UNPACKED).values_list("name", flat=True)
     product.documents.filter(name__in=list(unpacked), version_count=0).delete()
-    if update_corpus(product, _save_documents(upload)):
+    if _enter_corpus(upload):
         upload.corpus_version = product.corpus_version
     else:
         wake("runs.start_due")
@@ -91,8 +92,8 @@ def _has_unread(upload: Upload) -> bool:
     return upload.items.filter(state__in=UploadItem.UNREAD).exists()
 
 
-def _save_documents(upload: Upload) -> list[int]:
-    """Record what became of each item, and return the documents that have a new version."""
+def _enter_corpus(upload: Upload) -> bool:
+    """Record what became of each item, and save the new versions. True if that changed the corpus."""
     values = {
         "upload": upload.pk,
         "product": upload.product_id,
@@ -110,8 +111,10 @@ def _save_documents(upload: Upload) -> list[int]:
         analyze("documents_uploaditem (upload_id, state)")
         for statement in (_FAIL_CONFLICTING_TWINS, _DROP_TWINS, _CLASSIFY, _SAVE_DOCUMENTS):
             cursor.execute(statement, values)
-        analyze("documents_uploaditem (upload_id, state), documents_document (product_id, name)")
+        analyze("documents_uploaditem (upload_id, state), documents_document (product_id, status)")
         cursor.execute(_SAVE_VERSIONS, values)
-        changed = [document_id for (document_id,) in cursor.fetchall()]
-        analyze("documents_document (current_id), documents_documentversion (id), documents_corpusentry")
+        new_versions = [document_id for (document_id,) in cursor.fetchall()]
+        analyze("documents_document (current_id), documents_documentversion (id)")
+        changed = update_corpus(upload.product, new_versions)
+        analyze("documents_corpusentry (product_id, since, until), documents_text (hash, stored_on)")
     return changed

@@ -16,6 +16,7 @@ from documents.models import Document, DocumentVersion, Product, Text, Upload, U
 from documents.quotes import SearchableText, is_short
 from documents.switching import delete_documents
 from documents.texts import load_texts, store_texts
+from evaluation.grading import upkeep as grading_upkeep
 from evaluation.retention.quotes import erase_quotes
 from evaluation.retention.references import held_elsewhere
 from evaluation.runs.models import ENDED, Result
@@ -61,14 +62,15 @@ def erase_document(actor: Actor, product: Product, name: str) -> Erased:
     own = set(wholes) - set(copies.values())
     returned = _returned_passages(product, name, texts)
     quotable = texts or [SearchableText(text) for text in load_texts(returned).values()]
-    hashes = own | returned | pipeline_upkeep.forget(own)
-    hashes -= held_elsewhere(hashes, product.pk, name)
+    derived = own | returned | pipeline_upkeep.forget(own)
+    hashes = derived - held_elsewhere(derived, product.pk, name)
     results = Result.objects.filter(
         run__product=product, pk__in=RawSQL(_RESULTS_THAT_SAW, [name, list(hashes)])
     )
     erased = Erased(len(wholes), results.count(), erase_quotes(product, name, quotable), sorted(copies))
     if not (known or returned or erased.results or erased.questions):
         raise ValidationError({"document": _("Nothing is stored under the name %(name)s.") % {"name": name}})
+    grading_upkeep.forget(results, derived)
     Text.objects.filter(hash__in=hashes | _erase_answers(results)).update(content="")
     record(actor, "document.erase", name, product=product.slug, versions=erased.versions)
     return erased

@@ -12,12 +12,14 @@ from django_tenants.utils import tenant_context
 from documents.models import Product, Text, Upload, UploadItem
 from documents.texts import text_hash
 from evaluation.comparison.models import PinnedBaseline
+from evaluation.grading import upkeep as grading_upkeep
 from evaluation.retention.references import unused_texts
 from evaluation.runs.models import ENDED, Result, Run
 from evaluation.runs.state import published
 from pipelines import upkeep as pipeline_upkeep
 from pipelines.models import Split
 from questions.models import Question
+from settings_app.claude.stored import forget_replies
 from settings_app.models import TenantSettings
 from tenants.context import served_tenants
 from tenants.jobs import wake
@@ -45,6 +47,7 @@ def trim() -> None:
     old_uploads = Upload.objects.filter(finished_at__lt=timezone.now() - UPLOAD_REPORT_AGE)
     UploadItem.objects.filter(upload__in=old_uploads).delete()
     _delete_unused_texts(timezone.localdate() - UNUSED_TEXT_AGE)
+    grading_upkeep.trim(cutoff.date())
     asked = Question.objects.filter(active=True).values_list("question", flat=True)
     pipeline_upkeep.trim(cutoff.date(), map(text_hash, asked))
 
@@ -81,4 +84,5 @@ def _delete_unused_texts(before: date) -> None:
             gone = list(texts.select_for_update().values_list("hash", flat=True))
             if documents := set(Split.objects.filter(text_hash__in=gone).values_list("text_hash", flat=True)):
                 pipeline_upkeep.forget(documents)
+            forget_replies(gone)
             Text.objects.filter(hash__in=gone).delete()

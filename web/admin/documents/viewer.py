@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from accounts.actors import actor_of
 from accounts.roles import Role
-from documents.layout import Layout
+from documents.layout import Layout, unwrapped
 from documents.models import Document, DocumentVersion
 from documents.quotes import SearchableText, Span
 from documents.switching import delete_documents, roll_back, set_active
@@ -78,7 +78,8 @@ def _text_context(document: Document, version: DocumentVersion, place: dict[str,
         passages = passage_spans(document.product, text.text)
     except Refusal:
         passages = []  # The text is worth reading while the models are busy.
-    layout = Layout(text.text, version.page_starts, [start for start, _end in passages])
+    shown = unwrapped(text.text) if version.pages else text.text
+    layout = Layout(shown, version.page_starts, [start for start, _end in passages])
     tested = _tested(document, text)
     found = _copies(text, place.get("quote"))
     copy = min(place.get("copy") or 1, len(found))
