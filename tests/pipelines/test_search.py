@@ -106,7 +106,7 @@ def test_an_upload_costs_only_its_own_passages(handbook, upload, computed):
 
 def test_an_index_that_followed_changes_equals_a_new_one(product, upload, actor):
     draw = random.Random(7)
-    words = ["holiday", "days", "bicycles", "parked", "canteen", "hotel", "train", "employees", "noon", "basement"]
+    words = " ".join(QUESTIONS).split()
 
     def text():
         return "\n\n".join(" ".join(draw.choices(words, k=5)) + "." for _ in range(draw.randint(1, 3)))

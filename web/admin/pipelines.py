@@ -119,7 +119,7 @@ def pipeline(request: HttpRequest, pk: int) -> HttpResponse:
     return render_page(
         request,
         "pipelines/detail.html",
-        found.slug,
+        gettext("Pipeline “%(pipeline)s”") % {"pipeline": found.slug},
         product=remember_product(request, found.product),
         pipeline=found,
         facts=facts(found.kind, found.config),
