@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
@@ -12,6 +13,8 @@ from pipelines.kinds import Kind
 
 def describe(kind: str, config: Mapping[str, Any]) -> str:
     """One line, for lists."""
+    if kind == Kind.HTTP:
+        return f"{Kind.HTTP.label} · {urlsplit(config.get('url', '')).hostname}"
     if kind != Kind.BUILTIN:
         return str(Kind(kind).label)
     builtin = BuiltinConfig.from_json(config)
@@ -22,6 +25,8 @@ def describe(kind: str, config: Mapping[str, Any]) -> str:
 def facts(kind: str, config: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Label and value of each setting that has an effect."""
     rows = [(_("Kind"), str(Kind(kind).label))]
+    if kind == Kind.HTTP:
+        rows.append((_("Address"), config.get("url", "")))
     if kind != Kind.BUILTIN:
         return rows
     builtin = BuiltinConfig.from_json(config)

@@ -11,24 +11,23 @@ from pipelines.config import BuiltinConfig
 from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from pipelines.passages import Passage, Retrieval
+from pipelines.searching import open_search
 from tenants.errors import Conflict, Unavailable
 from tenants.jobs import ask
 from tenants.messages import Message
 
 
 def search(product: Product, questions: Sequence[str]) -> list[Retrieval]:
-    """What the live pipeline returns today, without the candidates.
+    """What the live pipeline returns today. The default settings stand in for one that cannot be asked.
 
     Raises `Unavailable` while the documents are being indexed, and `Conflict` if it cannot work.
     """
+    if outside := product.pipelines.filter(live=True, kind=Kind.HTTP).first():
+        # Asked from here, so that a slow chatbot cannot hold up the worker that all tenants share.
+        return open_search(outside.pk, outside.frozen(), product, product.corpus_version).retrieve(questions)
     return [
-        Retrieval(
-            passages=tuple(
-                Passage(**{**passage, "pages": tuple(passage["pages"])}) for passage in found["passages"]
-            ),
-            error=Message.from_json(found["error"]) if found["error"] else None,
-        )
-        for found in _ask("pipelines.search", product.pk, list(questions))
+        Retrieval(tuple(Passage(**passage | {"pages": tuple(passage["pages"])}) for passage in passages))
+        for passages in _ask("pipelines.search", product.pk, list(questions))
     ]
 
 
@@ -51,12 +50,6 @@ def passage_spans(product: Product, text: str) -> list[tuple[int, int]]:
 def similarities(pairs: Sequence[tuple[str, str]]) -> list[float]:
     """How alike each two texts are in meaning: the default embedder's cosine, from -1 to 1."""
     return list(_ask("pipelines.similarities", [list(pair) for pair in pairs])) if pairs else []
-
-
-def searchable(product: Product) -> Pipeline:
-    """The live pipeline. One that only receives results cannot be asked, so the default stands in."""
-    live = product.pipelines.get(live=True)
-    return Pipeline(product=product) if live.kind == Kind.SUBMISSION else live
 
 
 def builtin_for(product: Product) -> Pipeline:

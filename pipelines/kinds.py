@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.roles import Role
 from pipelines.config import parse_config
+from pipelines.outside.config import parse_http_config
 
 
 class Kind(models.TextChoices):
@@ -31,5 +32,5 @@ def checked_config(kind: Kind, config: dict[str, Any]) -> dict[str, Any]:
             if config:
                 raise ValidationError(gettext("A pipeline for submissions has no settings."))
             return {}
-        case _:
-            raise ValidationError({"kind": gettext("This kind of pipeline is not available.")})
+        case Kind.HTTP:
+            return parse_http_config(config).as_json()

@@ -13,6 +13,7 @@ from documents.models import Product
 from pipelines import catalogue
 from pipelines.config import BuiltinConfig
 from pipelines.kinds import Kind, checked_config
+from pipelines.outside.headers import take_headers
 from tenants.encryption import EncryptedTextField
 
 
@@ -46,6 +47,8 @@ class Pipeline(models.Model):
 
     def clean(self) -> None:
         """Write the defaults out, so that a later change of them leaves this pipeline as it is."""
+        if self.kind == Kind.HTTP:
+            take_headers(self)
         if self.kind in Kind.values:
             self.config = checked_config(Kind(self.kind), self.config)
 

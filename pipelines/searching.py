@@ -65,7 +65,7 @@ def open_search(
     *,
     answers: bool = False,
 ) -> Search:
-    """For workers only. `frozen` is from `Pipeline.frozen()`; the id leads to its secrets.
+    """`frozen` is from `Pipeline.frozen()`; the id leads to its secrets. Only workers open a built-in one.
 
     `answers` asks an outside system for its answers too. Built-in answers come with grading.
     """
@@ -73,6 +73,10 @@ def open_search(
         from pipelines.builtin.search import BuiltinSearch  # Imports torch and Haystack.
 
         return BuiltinSearch(frozen, product, corpus_version)
+    if frozen["kind"] == Kind.HTTP:
+        from pipelines.outside.search import OutsideSearch  # It imports this module.
+
+        return OutsideSearch.of_run(pipeline_id, frozen, answers=answers)
     raise SearchError(message("This pipeline cannot be asked. Its results have to be sent in."))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from documents.models import Product
 from documents.texts import text_hash
 from pipelines import catalogue
-from pipelines.interactive import builtin_for, searchable
+from pipelines.interactive import builtin_for
 from pipelines.searching import SearchError, open_search
 from tenants.jobs import Queue, forget, job, query, wake
 
@@ -35,20 +35,13 @@ def _replying(compute: Callable[..., Any]) -> Callable[..., Reply]:
 
 @query("pipelines.search")
 @_replying
-def search(product_id: int, questions: list[str]) -> list[dict[str, Any]] | None:
+def search(product_id: int, questions: list[str]) -> list[list[dict[str, Any]]] | None:
     product = Product.objects.get(pk=product_id)
-    pipeline = searchable(product)
-    opened = open_search(pipeline.pk, pipeline.frozen(), product, product.corpus_version)
+    opened = open_search(None, builtin_for(product).frozen(), product, product.corpus_version)
     if not opened.prepare(PATIENCE).ready:
         _index_in_background(product_id)
         return None
-    return [
-        {
-            "passages": [asdict(passage) for passage in found.passages],
-            "error": found.error.to_json() if found.error else None,
-        }
-        for found in opened.retrieve(questions)
-    ]
+    return [list(map(asdict, found.passages)) for found in opened.retrieve(questions)]
 
 
 @job("pipelines.index")

@@ -42,14 +42,14 @@ def forget(text_hashes: Iterable[str]) -> set[str]:
     erased = set(text_hashes)
     splits = Split.objects.filter(text_hash__in=erased)
     pieces = {piece for own in splits.values_list("pieces", flat=True) for piece in own}
-    splits.delete()
+    if splits.delete()[0]:
+        Erasure.objects.create()
     with connection.cursor() as cursor:
         cursor.execute(_PIECES_OF_OTHER_TEXTS, [list(pieces)])
         pieces -= {shared for (shared,) in cursor.fetchall()}
     gone = erased | pieces
     Embedding.objects.filter(text_hash__in=gone).delete()
     RankerScore.objects.filter(Q(text_hash__in=gone) | Q(question_hash__in=erased)).delete()
-    Erasure.objects.create()
     return pieces
 
 

@@ -55,12 +55,13 @@ def pipeline_json(pipeline: Pipeline) -> dict[str, Any]:
 
 
 def _apply(pipeline: Pipeline, head: Mapping[str, Any], body: Mapping[str, Any]) -> Pipeline:
-    """A nested object, such as `chunking`, keeps the keys that the body leaves out."""
+    """`chunking` keeps the keys that the body leaves out. Any other setting is replaced whole."""
     pipeline.slug = head.get("slug", pipeline.slug)
     pipeline.kind = head.get("kind", pipeline.kind)
     for name in body.keys() - PipelineHeadSerializer().fields.keys():
         old, new = pipeline.config.get(name), body[name]
-        pipeline.config[name] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
+        merges = name == "chunking" and isinstance(old, dict) and isinstance(new, dict)
+        pipeline.config[name] = old | new if merges else new
     return pipeline
 
 
