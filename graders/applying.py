@@ -1,7 +1,10 @@
 """Applying a grader to a sample, which gives a verdict or a request for Claude."""
 
+from dataclasses import replace
+
 from accounts import audit
 from accounts.actors import Actor
+from documents.texts import text_hash
 from graders.judges.judge import Judge
 from graders.models import Grader, GraderVersion
 from graders.samples import Outcome, Sample, Verdict
@@ -37,5 +40,6 @@ def try_grader(actor: Actor, grader: Grader, sample: Sample) -> Verdict:
     if isinstance(step, Verdict):
         return step
     assert version.judge
+    sources = tuple(map(text_hash, (*sample.passages, sample.answer)))
     audit.record(actor, "grader.try", grader.slug or grader.kind, product=grader.product.slug)
-    return read_reply(version.judge, sample, ask_one(step, "trial"))
+    return read_reply(version.judge, sample, ask_one(replace(step, sources=sources), "trial"))

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import regex
 from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
-from jsonschema.exceptions import best_match
+from jsonschema.exceptions import UnknownType, best_match
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
@@ -94,7 +94,10 @@ def check_json_schema(sample: Sample, *, schema: dict[str, Any]) -> Verdict:
         error = best_match(_validator(schema, Deadline()).iter_errors(answer))
     except TimeoutError:
         return Verdict(Outcome.ERROR, TOO_SLOW)
-    except (Unresolvable, RecursionError):
+    except OverflowError:
+        return Verdict(Outcome.FAIL, message("The answer holds a number that is too large."))
+    # A reference may also point at a part of the schema that is no schema itself.
+    except (Unresolvable, RecursionError, UnknownType, AttributeError, TypeError, ValueError):
         return Verdict(Outcome.ERROR, message("A reference in the schema leads nowhere, or in a circle."))
     if error is None:
         return Verdict(Outcome.PASS, message("The answer fits the schema."))

@@ -12,6 +12,7 @@ from graders.values.ibans import find_ibans
 from graders.values.quantities import find_quantities
 from graders.values.value import Kind, Value, blank, fold
 
+_LONG_TEXT = 10_000
 _INVISIBLE = regex.compile(r"\p{Cf}")
 # Only its capitals tell the currency from the verb.
 _LIRA = regex.compile(r"(?<![A-Za-z])TRY(?![A-Za-z])")
@@ -38,9 +39,12 @@ class Parsed:
         return list(dict.fromkeys(spellings))
 
 
-# The same passages come back for many questions of a run.
-@lru_cache(maxsize=256)
 def parse(text: str) -> Parsed:
+    """Remembered, because the same passages come back for many questions of a run."""
+    return _short(text) if len(text) <= _LONG_TEXT else _long(text)
+
+
+def _parse(text: str) -> Parsed:
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     folded = _ADDRESS.sub(lambda address: "¦" * len(address[0]), fold(_LIRA.sub(" TL", text)))
     values: list[Value] = []
@@ -52,3 +56,7 @@ def parse(text: str) -> Parsed:
     with_unit = {value.start for value in quantities if value.unit}
     years = [year for year in find_years(folded) if year.start not in with_unit]
     return Parsed(text, tuple(sorted(values + quantities + years, key=lambda value: value.start)))
+
+
+_short = lru_cache(maxsize=512)(_parse)
+_long = lru_cache(maxsize=16)(_parse)

@@ -102,6 +102,8 @@ class Sources:
 
 def unsupported(answer: str, texts: Iterable[str]) -> list[str]:
     """The answer's values that none of the texts hold, as the answer spells them."""
-    sources = Sources(value for text in texts for value in parse(text).values)
     parsed = parse(answer)
+    if not parsed.stated:
+        return []
+    sources = Sources(value for text in texts for value in parse(text).values)
     return parsed.spellings(value for value in parsed.stated if value not in sources)

@@ -4,6 +4,7 @@ Only the HTTP calls run on threads. All database work stays on the caller's thre
 would read the public schema. Do not call this inside a transaction: each reply commits as it arrives.
 """
 
+import math
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -36,14 +37,15 @@ LONGEST_PAUSE = 60.0
 LONGEST_RETRY_AFTER = 3600.0
 POLL = 0.2
 # How often one request may end in each way before that is its result.
-ATTEMPTS = {State.CUT_OFF: 2, State.THROTTLED: 12, State.FAILED: 5, State.LOST: 3}
+ATTEMPTS = {State.CUT_OFF: 2, State.THROTTLED: math.inf, State.FAILED: 5, State.LOST: 3}
 # After this many calls in a row without a reply, the fault is not with single requests.
 HOPELESS_AFTER = 3 * CONCURRENCY
 HOPELESS_AT_FIRST = 7
 _REPLIED = (State.ANSWERED, State.CUT_OFF, State.UNUSABLE)
+_PASSING = (State.THROTTLED, State.FAILED, State.LOST)
 
 NO_KEY = message("There is no Anthropic API key. An admin can enter one in the settings.")
-OVER_BUDGET = message("This month's budget for Claude is used up. An admin can raise it in the settings.")
+OVER_BUDGET = message("This month's budget does not cover another call. An admin can raise it.")
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ class _Asking:
         self.attempts: dict[str, Counter[str]] = defaultdict(Counter)
         self.proven: set[str] = set()
         self.unanswered = 0
+        self.width = CONCURRENCY
 
     def run(self, seconds: float) -> None:
         # The SDK takes a second to import, which most processes need not pay.
@@ -133,15 +136,24 @@ class _Asking:
         """Take up what earlier slices tried. Calls that they left open died with their worker."""
         calls = Call.objects.filter(account=self.account)
         calls.filter(state=State.OPEN).update(state=State.LOST)
-        replied = calls.filter(state__in=_REPLIED)
-        self.proven = set(replied.values_list("model", flat=True).distinct())
-        last_reply = replied.order_by("-pk").values_list("pk", flat=True).first() or 0
-        for call in calls.exclude(state=State.ANSWERED).exclude(error=None):
-            self.unanswered += call.pk > last_reply and call.state != State.THROTTLED
-            self.attempts[call.digest][call.state] += 1
-            if self.attempts[call.digest][call.state] >= ATTEMPTS.get(State(call.state), 1):
-                self.replies.setdefault(call.digest, Reply(error=Message.from_json(call.error)))
+        self.proven = set(calls.filter(state__in=_REPLIED).values_list("model", flat=True).distinct())
+        recent = calls.exclude(state=State.LOST, error=None).order_by("-pk")[:HOPELESS_AFTER]
+        for state in reversed(list(recent.values_list("state", flat=True))):
+            self._adapt(State(state))
+        for digest, state, error in calls.exclude(error=None).values_list("digest", "state", "error"):
+            if not self._may_repeat(digest, State(state)):
+                self.replies.setdefault(digest, Reply(error=Message.from_json(error)))
         self.waiting = deque(request for request in self.waiting if request.digest not in self.replies)
+
+    def _adapt(self, state: State) -> None:
+        """After a fault one call goes at a time, and each reply allows one more."""
+        self.unanswered = 0 if state in _REPLIED else self.unanswered + 1
+        self.width = 1 if state in _PASSING else min(self.width + 1, CONCURRENCY)
+
+    def _may_repeat(self, digest: str, state: State) -> bool:
+        """Count an attempt."""
+        self.attempts[digest][state] += 1
+        return self.attempts[digest][state] < ATTEMPTS.get(state, 1)
 
     def _may_start(self) -> bool:
         in_time = max(time.monotonic(), self.paused_until) < self.deadline
@@ -149,7 +161,7 @@ class _Asking:
 
     def _start_calls(self, start: Callable[[Request, int], "Future[Attempt]"]) -> None:
         for _ in range(len(self.waiting)):
-            if len(self.flying) == CONCURRENCY or time.monotonic() < self.paused_until:
+            if len(self.flying) >= self.width or time.monotonic() < self.paused_until:
                 return
             request = self.waiting[0]
             # A model's first call goes alone, so that a wrong key or model id costs one request.
@@ -176,27 +188,21 @@ class _Asking:
                 store_reply(request, attempt.content)
         if attempt.state in _REPLIED:
             self.proven.add(request.model)
-            self.unanswered = 0
-        elif attempt.state != State.THROTTLED:
-            self.unanswered += 1
-        attempts = self.attempts[request.digest]
-        attempts[attempt.state] += 1
-        tried = attempts[attempt.state]
-        again = tried < ATTEMPTS.get(attempt.state, 1)
-        hopeless = (
-            self.unanswered >= (HOPELESS_AFTER if request.model in self.proven else HOPELESS_AT_FIRST)
-            or (attempt.state == State.THROTTLED and not again)
-            or (attempt.retry_after or 0) > LONGEST_RETRY_AFTER
-        )
-        if attempt.fatal or hopeless:
+        self._adapt(attempt.state)
+        again = self._may_repeat(request.digest, attempt.state)
+        patient = request.model in self.proven or attempt.state == State.THROTTLED
+        hopeless = self.unanswered >= (HOPELESS_AFTER if patient else HOPELESS_AT_FIRST)
+        if attempt.fatal or hopeless or (attempt.retry_after or 0) > LONGEST_RETRY_AFTER:
             self.stopped = self.stopped or attempt.error
-        elif not again:
-            self.replies[request.digest] = Reply(attempt.content, attempt.error)
-        else:
+        elif again:
             self.waiting.appendleft(request)
-            if attempt.state != State.CUT_OFF:
-                backoff = min(FIRST_PAUSE * 2 ** (tried - 1), LONGEST_PAUSE)
-                self._pause(backoff if attempt.retry_after is None else attempt.retry_after)
+        else:
+            self.replies[request.digest] = Reply(attempt.content, attempt.error)
+        if attempt.retry_after is not None:
+            self._pause(attempt.retry_after)
+        elif again and attempt.state in _PASSING:
+            doublings = min(self.attempts[request.digest][attempt.state] - 1, 10)
+            self._pause(min(FIRST_PAUSE * 2**doublings, LONGEST_PAUSE))
 
     def _pause(self, seconds: float) -> None:
         self.paused_until = max(self.paused_until, time.monotonic() + seconds)

@@ -6,7 +6,7 @@ its reply arrives. So the budget holds with any number of workers, and across a 
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from decimal import Decimal
+from decimal import ROUND_UP, Decimal
 from enum import Enum, auto
 
 from django.db import transaction
@@ -54,6 +54,7 @@ def _open_calls() -> QuerySet[Call]:
 def reserve(account: str, request: Request, max_tokens: int) -> Call | Denial:
     # No token is shorter than a byte.
     worst = cost_of(request.model, Tokens(cache_write=request.size + _ADDED_TOKENS, output=max_tokens))
+    worst = worst.quantize(Decimal("0.000001"), ROUND_UP)
     month, _ = Month.objects.select_for_update().get_or_create(start=_this_month())
     same = _open_calls().filter(digest=request.digest).values("digest")
     if same.union(StoredReply.objects.filter(digest=request.digest).values("digest")).exists():

@@ -1,3 +1,4 @@
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from decimal import Decimal
@@ -107,6 +108,13 @@ def test_retry_after_is_waited_out(claude):
     claude.queue = [error(429, "rate_limit_error", retry_after=0.3)]
     assert ask_one(REQUEST, "a").content == GOOD
     assert claude.calls[1].at - claude.calls[0].at >= 0.3
+
+
+def test_a_tight_rate_limit_slows_the_work_and_never_ends_it(claude):
+    turns = itertools.cycle([True, *[False] * 15])
+    claude.respond = lambda call: call.agree() if next(turns) else error(429, retry_after=0)
+    batch = ask_many(many(6), "a", seconds=60)
+    assert [reply.content for reply in batch.replies] == [GOOD] * 6
 
 
 def test_a_long_retry_after_ends_the_slice_and_frees_the_worker(claude):
