@@ -1,6 +1,7 @@
 """The one way in which a corpus changes: under the product's lock, by one version."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -38,7 +39,11 @@ def lock(product: Product) -> None:
 
 def update_corpus(product: Product, document_ids: Sequence[int]) -> bool:
     """Bring the locked product's corpus into line with these documents. True if that changed it."""
-    values = {"product": product.pk, "version": product.corpus_version + 1, "documents": list(document_ids)}
+    values: dict[str, Any] = {
+        "product": product.pk,
+        "version": product.corpus_version + 1,
+        "documents": list(document_ids),
+    }
     changed = 0
     with connection.cursor() as cursor:
         for statement in (_CLOSE_ENTRIES, _OPEN_ENTRIES):

@@ -4,6 +4,7 @@ This is SQL over whole sets, because an upload can hold a quarter of a million d
 """
 
 import json
+from typing import Any
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -94,7 +95,7 @@ def _has_unread(upload: Upload) -> bool:
 
 def _enter_corpus(upload: Upload) -> bool:
     """Record what became of each item, and save the new versions. True if that changed the corpus."""
-    values = {
+    values: dict[str, Any] = {
         "upload": upload.pk,
         "product": upload.product_id,
         "by": upload.created_by,

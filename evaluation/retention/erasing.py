@@ -84,7 +84,8 @@ def _require_quiet(product: Product) -> None:
     list(Product.objects.select_for_update().order_by("pk").values_list("pk"))
     if Upload.objects.filter(finished_at=None).exists():
         raise Conflict(_("An upload is being read. Erase the document when that is done."))
-    if product.runs.exclude(status__in=ENDED).exists():
+    experimenting = product.experiments.filter(finished_at=None).exists()
+    if experimenting or product.runs.exclude(status__in=ENDED).exists():
         raise Conflict(_("A run is under way. Wait for it or cancel it, then erase the document."))
 
 

@@ -1,18 +1,29 @@
 """Deleting a product with everything in it."""
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from accounts.actors import Actor
 from accounts.audit import record
 from documents.changing import lock
+from documents.corpus import has_pending_upload
 from documents.models import Product
+from evaluation.runs.models import ENDED
 from tenants.context import current_tenant
+from tenants.errors import Conflict
+from tenants.jobs import wake
 from tenants.models import ProductState
 
 
 @transaction.atomic
 def delete_product(actor: Actor, product: Product) -> None:
+    """Its texts, which other products may share, go with the next trimming."""
+    # Runs before the product, as workers lock them. One that is under way then loses its lease.
+    list(product.runs.exclude(status__in=ENDED).select_for_update().values_list("pk"))
     lock(product)
+    if has_pending_upload(product):
+        raise Conflict(_("An upload is being read. Delete the product when that is done."))
     ProductState.objects.filter(tenant=current_tenant(), product=product.slug).delete()
     record(actor, "product.delete", product.slug)
     product.delete()
+    wake("runs.start_due")

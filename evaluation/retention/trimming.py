@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, timedelta
 from itertools import islice
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F
@@ -66,9 +67,9 @@ def _trim_runs(cutoff: datetime) -> bool:
     return False
 
 
-def _baselines() -> list[object]:
+def _baselines() -> list[UUID]:
     """Each product's pinned run, its newest live run, the one before, and the newest graded one."""
-    kept: list[object] = list(PinnedBaseline.objects.values_list("run", flat=True))
+    kept = list(PinnedBaseline.objects.values_list("run", flat=True))
     for product in Product.objects.all():
         runs = published().filter(product=product).values_list("pk", flat=True)
         kept += [*runs[:2], *runs.exclude(grader_metrics={})[:1]]

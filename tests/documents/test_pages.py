@@ -107,7 +107,9 @@ def test_viewer_puts_back_switches_and_deletes(web, product, upload):
 
 
 def test_coverage_names_the_documents_that_no_active_question_tests(api, web, product, upload, make_question):
-    upload(product, {"quoted.md": QUOTE, **{f"{n}.md": n for n in ["named", "inactive", "irrelevant", "off"]}})
+    upload(
+        product, {"quoted.md": QUOTE, **{f"{n}.md": n for n in ["named", "inactive", "irrelevant", "off"]}}
+    )
     api.patch("/api/v1/products/handbook/documents/off.md", json={"active": False})
     make_question(product, "Eins?", QUOTE)
     make_question(product, "Zwei?", {"document": "named.md"}, {"document": "irrelevant.md", "grade": 0})

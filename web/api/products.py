@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -18,7 +20,7 @@ class ProductSerializer(serializers.ModelSerializer):
         model = Product
         fields = ["slug", "name", "language", "corpus_version", "changed_at", "created_at"]
         # Creation checks the slug itself, where two requests cannot race for it.
-        extra_kwargs = {"slug": {"validators": []}}
+        extra_kwargs: dict[str, Any] = {"slug": {"validators": []}}
 
 
 class Products(ApiView):

@@ -3,11 +3,14 @@ from django.apps import apps
 from django.db import connection
 
 from documents.models import Document, Text
+from evaluation.grading.models import Grade
 from evaluation.runs.models import Result, Run
 from evaluation.runs.starting import start_run
 from questions.editing import change_question
 from questions.models import Question
+from settings_app.claude.models import StoredReply
 from tests.evaluation.runs.handbook import RETURNS, results
+from tests.fixtures.claude import message
 from tests.fixtures.questions import add_question
 
 URL = "/api/v1/products/handbook/erasures"
@@ -86,7 +89,12 @@ def test_same_text_and_question_work_again_after_an_erasure(api, salaries, work,
 
 def test_answers_written_from_the_document_go(api, salaries, work):
     sent = [
-        {"question_id": key, "retrieved": [{"document": name}], "answer": answer, "tool_calls": [{"x": answer}]}
+        {
+            "question_id": key,
+            "retrieved": [{"document": name}],
+            "answer": answer,
+            "tool_calls": [{"x": answer}],
+        }
         for key, name, answer in [("pay", "gehalt.md", f"Es sind {SECRET}."), ("price", "preise.md", "49")]
     ]
     run = api.post("/api/v1/products/handbook/submissions", json={"pipeline": "bot", "results": sent}).json()
@@ -94,6 +102,22 @@ def test_answers_written_from_the_document_go(api, salaries, work):
     api.post(URL, json={"document": "gehalt.md"})
     assert tables_holding(SECRET) == set()
     assert {each["question_id"]: each["answer"] for each in results(api, run["run_id"])}["price"] == "49"
+
+
+def test_generated_answers_and_verdicts_go_and_the_outcomes_stay(api, claude, salaries, evaluate):
+    claude.respond = lambda call: (
+        message(f"Es sind {SECRET}.") if SECRET in call.user and not call.schema else call.agree()
+    )
+    run = evaluate(salaries, include_generation=True)
+    outcomes = Grade.objects.order_by("pk").values_list("outcome", "score")
+    before = list(outcomes)
+    assert before
+    assert StoredReply._meta.db_table in tables_holding(SECRET)
+
+    api.post(URL, json={"document": "gehalt.md"})
+    assert "Es sind" not in str({each["question_id"]: each for each in results(api, run.pk)}["pay"])
+    assert (list(outcomes.all()), Run.objects.get(pk=run.pk).grader_metrics) == (before, run.grader_metrics)
+    assert tables_holding(SECRET) == set()
 
 
 def test_a_copy_under_another_name_keeps_its_text_and_is_named(api, handbook, upload, work):

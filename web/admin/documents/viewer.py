@@ -55,10 +55,8 @@ def viewer(request: HttpRequest, pk: int) -> HttpResponse:
     form = PlaceForm(request.GET)
     form.is_valid()
     place, versions = form.cleaned_data, document.versions.order_by("-number")
-    if number := place.get("version"):
-        version = get_object_or_404(versions, number=number)
-    else:
-        version = document.current or versions.first()
+    number = place.get("version")
+    version = get_object_or_404(versions, number=number) if number else document.current or versions.first()
     return render_page(
         request,
         "documents/viewer.html",
