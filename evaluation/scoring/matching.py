@@ -1,7 +1,7 @@
 """Whether a passage matches a piece of evidence."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -35,7 +35,7 @@ class Corpus(Protocol):
 
     def document(self, name: str) -> HeldDocument | None: ...
 
-    def documents_with(self, quote: str) -> Sequence[str]: ...
+    def documents_with(self, quote: str) -> Iterable[str]: ...
 
     def passages(self, document: str) -> Sequence[Passage]: ...
 

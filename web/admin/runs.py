@@ -60,7 +60,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         context = {
             "page": paginate(request, _results(run, **chosen)),
             "filtered": any(chosen.values()),
-            "figures": _figures(run),
+            "figures": [_figure(run, name) for name in labels.METRICS if name in run.metrics],
             "rough": 0 < run.scored_count < labels.FEW_QUESTIONS,
             "unscored": run.question_count - run.scored_count - run.error_count,
             "has_offers": _has_quotes_on_offer(run),
@@ -125,18 +125,19 @@ def _has_quotes_on_offer(run: Run) -> bool:
     )
 
 
-def _figures(run: Run) -> list[dict[str, Any]]:
-    return [
-        {
-            "label": label,
-            "value": run.metrics[name],
-            "interval": run.intervals.get(name),
-            "limits": (limits := run.thresholds.get(name)),
-            "level": limits and metric_level(run.metrics[name], limits),
-        }
-        for name, label in labels.METRICS.items()
-        if name in run.metrics
-    ]
+def _figure(run: Run, name: str) -> dict[str, Any]:
+    value, limits = run.metrics[name], run.thresholds.get(name)
+    level = limits and metric_level(value, limits)
+    # 0.846 is below a threshold of 0.85, and must not be shown as equal to it.
+    digits = next((n for n in (2, 3) if not limits or metric_level(round(value, n), limits) == level), 4)
+    return {
+        "label": labels.METRICS[name],
+        "value": value,
+        "digits": digits,
+        "interval": run.intervals.get(name),
+        "limits": limits,
+        "level": level,
+    }
 
 
 def _misses(run: Run) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import pytest
 from django.core.files.base import ContentFile
 
 from documents.uploads.accepting import accept_upload
@@ -10,6 +11,7 @@ from tenants.jobs import wake
 from tenants.models import ProductState
 from tests.evaluation.runs.handbook import (
     DOCUMENTS,
+    PRICE,
     add_questions,
     latest,
     newest_run,
@@ -133,3 +135,24 @@ def test_an_upload_that_came_before_the_questions_is_not_dropped(handbook, api, 
     assert not Run.objects.exists()
     work(only="runs.", later=True)
     assert (latest(api)["trigger"], latest(api)["corpus_version"]) == ("upload", 1)
+
+
+@pytest.mark.parametrize("checked_first", [True, False])
+def test_a_quote_that_names_no_document_is_followed_through_the_corpus(
+    handbook, api, upload, make_question, work, checked_first
+):
+    make_question(handbook, "Xyzzy?", PRICE, id="loose")
+    noise = {f"{i}.md": "Xyzzy." for i in range(12)}
+    for files, diagnosis, document in [
+        (noise, "not_retrieved", "preise.md"),
+        ({"preise.md": "Leer."}, "missing_evidence", "preise.md"),
+        ({"neu.md": PRICE}, "not_retrieved", "neu.md"),
+    ]:
+        upload(handbook, files)
+        work(only="" if checked_first else "runs.", skip="runs." if checked_first else None)
+        work(only="runs.")
+        assert results(api, newest_run().pk)[-1]["diagnosis"] == diagnosis
+        work()
+        if checked_first:
+            rows = api.get(f"/api/v1/runs/{newest_run().pk}").json()["by_document"]
+            assert diagnosis in next(row for row in rows if row["name"] == document)["diagnoses"]

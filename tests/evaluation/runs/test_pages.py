@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -5,6 +7,7 @@ from django.urls import reverse
 from evaluation.runs.labels import METRICS
 from evaluation.runs.models import Run
 from evaluation.scoring import metrics
+from pipelines.passages import Passage, Retrieval
 from questions.models import Question
 from tests.evaluation.runs.handbook import PRICE, numbered_questions
 
@@ -92,3 +95,29 @@ def test_a_failed_runs_page_says_why_and_shows_no_figures(product, web, submit_r
     reply = page_of(web, submit_rankings(product, {}))
     assert "no result for this question" in reply.text
     assert not reply.context["figures"]
+
+
+def test_a_figure_just_below_its_threshold_is_not_rounded_up_to_it(product, web, submit_rankings):
+    run = submit_rankings(product, numbered_questions(product, 13) | {"q0": [], "q1": []})
+    assert run.alert_level == "warning"
+    assert ">0.846<" in page_of(web, run).text
+
+
+def test_a_results_page_gives_the_rank_at_each_stage(handbook, api, web, evaluate, monkeypatch):
+    right = Passage("preise.md", text=PRICE)
+    others = [Passage("retouren.md", text=f"Anderes {i}.") for i in range(6)]
+    reply = Retrieval((*others, right), candidates=(others[0], right, Passage("x.md", text="Weg.")))
+    search = Mock(revisions={}, retrieve_some=lambda questions: [reply] * len(questions))
+    search.passages.return_value = ()
+    monkeypatch.setattr("evaluation.runs.execution.open_search", lambda *args, **options: search)
+    run = evaluate(handbook)
+    Run.objects.update(pipeline_config={"kind": "builtin", "config": {"ranker": "a ranker"}})
+    result = run.results.get(key="price")
+    assert [each if isinstance(each, int) else each["document"] for each in result.candidates] == [
+        1,
+        7,
+        "x.md",
+    ]
+    text = web.get(reverse("result", args=[run.pk, result.pk])).text
+    assert "Rank on the shortlist</dt><dd>2<" in text
+    assert '<a href="#rank-7">7</a>' in text
