@@ -28,10 +28,10 @@ def test_without_a_channel_the_administrators_are_told(report, mailoutbox):
     assert "http://acme.localhost:8000/admin/alerts/" in mail.body
 
 
-def test_a_webhook_is_signed_and_its_secrets_are_shown_once(report, api, receiver):
-    channel = add_channel(api, "webhook", url=receiver.url)
+def test_a_webhook_is_signed_and_its_secrets_are_shown_once(report, api, peer):
+    channel = add_channel(api, "webhook", url=peer.url)
     run_id = report(10)
-    ((headers, body),) = receiver.received
+    ((headers, body),) = peer.received
     event = Webhook(channel["signing_secret"]).verify(body, headers)
     assert (event["type"], event["data"]["level"]) == ("alert.quality", "critical")
     assert event["data"]["run_id"] == run_id
@@ -40,21 +40,21 @@ def test_a_webhook_is_signed_and_its_secrets_are_shown_once(report, api, receive
     assert "/hook" not in shown
 
 
-def test_a_new_url_gets_a_new_secret(api, receiver):
-    channel = add_channel(api, "webhook", url=receiver.url)
+def test_a_new_url_gets_a_new_secret(api, peer):
+    channel = add_channel(api, "webhook", url=peer.url)
     path = f"/api/v1/channels/{channel['id']}"
     assert api.patch(path, json={"name": "Other"}).json()["signing_secret"] is None
-    renewed = api.patch(path, json={"url": f"{receiver.url}2"}).json()["signing_secret"]
+    renewed = api.patch(path, json={"url": f"{peer.url}2"}).json()["signing_secret"]
     assert renewed not in (None, channel["signing_secret"])
 
 
-def test_a_products_name_stays_text(report, api, receiver, product, mailoutbox):
+def test_a_products_name_stays_text(report, api, peer, product, mailoutbox):
     type(product).objects.update(name=HOSTILE)
-    add_channel(api, "slack", url=receiver.url)
-    add_channel(api, "teams", url=receiver.url)
+    add_channel(api, "slack", url=peer.url)
+    add_channel(api, "teams", url=peer.url)
     add_channel(api, "email", addresses=["team@example.org"])
     report(10)
-    slack, teams = (json.loads(body) for _, body in receiver.received)
+    slack, teams = (json.loads(body) for _, body in peer.received)
     assert "<!channel>" not in slack["text"]
     assert all(b["text"]["type"] == "plain_text" for b in slack["blocks"] if "channel" in b["text"]["text"])
     assert {block["type"] for block in teams["attachments"][0]["content"]["body"]} == {"RichTextBlock"}
@@ -62,22 +62,23 @@ def test_a_products_name_stays_text(report, api, receiver, product, mailoutbox):
     assert "\n" not in mailoutbox[0].subject
 
 
-def test_a_delivery_is_retried_with_back_off_under_one_id(report, api, receiver, work):
-    add_channel(api, "webhook", url=receiver.url)
-    receiver.statuses = [503, 429]
+def test_a_delivery_is_retried_with_back_off_under_one_id(report, api, peer, work):
+    add_channel(api, "webhook", url=peer.url)
+    statuses = iter([503, 429, 200])
+    peer.reply = lambda body: next(statuses)
     report(10)
     for seconds in BACK_OFF[:2]:
         wait = Job.objects.get(name="alerts.deliver").due_at - timezone.now()
         assert wait.total_seconds() > seconds / 2
         work(only="alerts.", later=True)
     assert Delivery.objects.values_list("state", "attempts").get() == ("sent", 3)
-    assert len({headers["webhook-id"] for headers, _ in receiver.received}) == 1
+    assert len({headers["webhook-id"] for headers, _ in peer.received}) == 1
 
 
 @pytest.mark.parametrize(("status", "attempts"), [(404, 1), (500, len(BACK_OFF) + 1)])
-def test_a_delivery_that_cannot_succeed_ends_with_the_reason(report, api, receiver, work, status, attempts):
-    channel = add_channel(api, "slack", url=receiver.url)
-    receiver.statuses = [status] * 20
+def test_a_delivery_that_cannot_succeed_ends_with_the_reason(report, api, peer, work, status, attempts):
+    channel = add_channel(api, "slack", url=peer.url)
+    peer.reply = lambda body: status
     report(10)
     while work(only="alerts.", later=True):
         pass
@@ -86,20 +87,20 @@ def test_a_delivery_that_cannot_succeed_ends_with_the_reason(report, api, receiv
     assert str(status) in delivery["error"]
 
 
-def test_a_host_that_was_not_granted_gets_nothing(report, api, receiver, tenant):
-    add_channel(api, "slack", url=receiver.url)
+def test_a_host_that_was_not_granted_gets_nothing(report, api, peer, tenant):
+    add_channel(api, "slack", url=peer.url)
     tenant.granted_hosts = []
     tenant.save()
     report(10)
-    assert (receiver.received, Delivery.objects.get().state) == ([], "failed")
+    assert (peer.received, Delivery.objects.get().state) == ([], "failed")
 
 
-def test_channels_that_are_off_or_for_another_product_stay_quiet(report, api, receiver):
+def test_channels_that_are_off_or_for_another_product_stay_quiet(report, api, peer):
     api.post("/api/v1/products", json={"slug": "shop", "name": "Shop", "language": "en"})
-    add_channel(api, "slack", url=receiver.url, product="shop")
-    add_channel(api, "slack", url=receiver.url, active=False)
+    add_channel(api, "slack", url=peer.url, product="shop")
+    add_channel(api, "slack", url=peer.url, active=False)
     report(10)
-    assert receiver.received == []
+    assert peer.received == []
 
 
 def test_the_admin_adds_tests_and_deletes_a_channel(web, work, mailoutbox):
@@ -115,11 +116,11 @@ def test_the_admin_adds_tests_and_deletes_a_channel(web, work, mailoutbox):
     assert not Channel.objects.exists()
 
 
-def test_the_admin_keeps_a_url_without_showing_it(web, receiver):
+def test_the_admin_keeps_a_url_without_showing_it(web, peer):
     form = {"name": "Hook", "language": "en"}
-    created = web.post("/admin/notifications/add/?kind=webhook", form | {"url": receiver.url})
+    created = web.post("/admin/notifications/add/?kind=webhook", form | {"url": peer.url})
     channel = Channel.objects.get()
     assert channel.secret in created.text
     page = web.post(f"/admin/notifications/{channel.pk}/", form | {"url": ""}, follow=True).text
     assert "/hook" not in page and channel.secret not in page
-    assert Channel.objects.values_list("url", "secret").get() == (receiver.url, channel.secret)
+    assert Channel.objects.values_list("url", "secret").get() == (peer.url, channel.secret)
