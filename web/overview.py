@@ -16,6 +16,8 @@ from evaluation.runs.labels import FEW_QUESTIONS, MEASURED, METRICS
 from evaluation.runs.models import Level, Run, Status
 from evaluation.runs.state import TREND_LENGTH, State, trend
 from evaluation.scoring.levels import exceeds, metric_level
+from graders.editing import thresholds_of
+from graders.kinds import name_of
 from settings_app.models import TenantSettings
 from web.chart import Chart, Reading, lay_out
 
@@ -90,22 +92,23 @@ def _metric_panel(
 def _grader_panels(product: Product, newest: Run) -> list[Panel]:
     graded = product.runs.filter(live=True, status=Status.COMPLETED, published_at__lte=newest.published_at)
     runs = list(graded.exclude(grader_metrics={}).order_by("-published_at")[:TREND_LENGTH])[::-1]
+    limits = thresholds_of([product.pk]).get(product.pk, {})
     return [
-        _grader_panel(slug, slug, figures, runs)
+        _grader_panel(slug, limits.get(slug), figures, runs)
         for slug, figures in newest.grader_metrics.items()
         if figures["failure_rate"] is not None
     ]
 
 
-def _grader_panel(slug: str, name: object, newest: Mapping[str, Any], runs: Sequence[Run]) -> Panel:
+def _grader_panel(slug: str, limit: float | None, newest: Mapping[str, Any], runs: Sequence[Run]) -> Panel:
     readings, version = [], None
     for run in runs:
         figures = run.grader_metrics.get(slug, {})
         if (rate := figures.get("failure_rate")) is not None:
-            level = Level.WARNING if exceeds(rate, newest["threshold"]) else Level.OK
+            level = Level.WARNING if exceeds(rate, limit) else Level.OK
             changes = [CHANGES["grader"]] if version not in (None, figures["version"]) else []
             readings.append(Reading(run, rate, figures["interval"], level, changes))
             version = figures["version"]
-    limits = {} if newest["threshold"] is None else {Level.WARNING.value: newest["threshold"]}
+    limits = {} if limit is None else {Level.WARNING.value: limit}
     text = _("%(failed)s of %(judged)s answers fail. Lower is better.") % newest
-    return Panel(name, text, readings, lay_out(readings, limits))
+    return Panel(name_of(newest["kind"], newest["name"]), text, readings, lay_out(readings, limits))

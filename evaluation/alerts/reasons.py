@@ -7,6 +7,7 @@ from evaluation.runs.labels import METRICS
 from evaluation.runs.models import Level, Run
 from evaluation.runs.state import State
 from evaluation.scoring.levels import Thresholds, metric_level
+from graders.naming import grader_names
 from tenants.messages import Message, message
 
 
@@ -36,11 +37,9 @@ def shortfalls(run: Run, thresholds: Thresholds) -> Iterator[Message]:
 
 
 def grader_shortfalls(state: State) -> Iterator[Message]:
-    for slug, figures in (state.graded_run.grader_metrics if state.graded_run else {}).items():
-        if slug in state.failing_graders:
+    if state.graded_run and state.failing_graders:
+        names = grader_names(state.graded_run.product)
+        for slug in state.failing_graders:
             yield message(
-                "%(failed)s of %(judged)s answers fail “%(grader)s”, which is above its threshold.",
-                grader=slug,
-                failed=figures["failed"],
-                judged=figures["judged"],
+                "“%(grader)s” fails more answers than its threshold allows.", grader=names.get(slug, slug)
             )

@@ -122,7 +122,10 @@ def _checked(name: str, value: Any) -> Any:
     elif name == "request" or (name == "answer_request" and value is not None):
         template = json.dumps(value)
         _require(isinstance(value, dict), _("This must be a JSON object."))
-        _require(QUESTION in template, _("Put %(placeholder)s where the question goes.") % {"placeholder": QUESTION})
+        _require(
+            QUESTION in template,
+            _("Put %(placeholder)s where the question goes.") % {"placeholder": QUESTION},
+        )
         _require(len(template) <= MAX_TEMPLATE_CHARACTERS, _("This is too long."))
     elif name != "answer_request":
         check: Callable[[str], None] = check_expression if name in EXPRESSIONS else validate_url

@@ -37,13 +37,17 @@ def replace_headers(actor: Actor, pipeline: "Pipeline", headers: Any) -> None:
     """Also for the live pipeline: a renewed key changes nothing that is measured."""
     pipeline.secret_headers = _encoded(headers)
     pipeline.save(update_fields=["secret_headers"])
-    audit.record(actor, "pipeline.change", pipeline.slug, product=pipeline.product.slug, headers=list(headers))
+    audit.record(
+        actor, "pipeline.change", pipeline.slug, product=pipeline.product.slug, headers=list(headers)
+    )
 
 
 def _encoded(headers: Any) -> str:
     try:
         if not isinstance(headers, dict) or len(headers) > MAX_HEADERS:
-            raise ValidationError(_("Give at most %(limit)s names with their values.") % {"limit": MAX_HEADERS})
+            raise ValidationError(
+                _("Give at most %(limit)s names with their values.") % {"limit": MAX_HEADERS}
+            )
         validate_headers(headers)
     except ValidationError as error:
         raise ValidationError({"headers": error}) from None

@@ -48,7 +48,9 @@ def _pick(expression: str, value: Any) -> Any:
     try:
         return jmespath.search(expression, value) if expression else None
     except (JMESPathError, TypeError, ValueError, RecursionError):
-        raise OutboundError(message("The expression “%(path)s” does not fit the reply.", path=expression)) from None
+        raise OutboundError(
+            message("The expression “%(path)s” does not fit the reply.", path=expression)
+        ) from None
 
 
 def _name(value: Any) -> str | None:

@@ -26,7 +26,10 @@ from web.admin.scope import current_product
 PRESET_NAMES = {"plain": _("Any JSON API"), "hayhooks": "Hayhooks"}
 GROUPS = [
     (_("Request"), ["request", "top_k", "answer_url", "answer_request"]),
-    (_("Where things are in the reply"), ["passages", "text", "document", "chunk_id", "score", "page", "answer", "tool_calls"]),
+    (
+        _("Where things are in the reply"),
+        ["passages", "text", "document", "chunk_id", "score", "page", "answer", "tool_calls"],
+    ),
     (_("Document names"), ["strip_folders", "document_names"]),
     (_("Limits"), ["concurrency", "timeout", "retries"]),
 ]
@@ -51,7 +54,9 @@ class PairsField(forms.CharField):
             return {} if text else None
         lines = [line.partition(self.separator) for line in text.splitlines() if line.strip()]
         if not all(left.strip() and right.strip() for left, _separator, right in lines):
-            raise ValidationError(_("Each line needs two parts, with “%(sign)s” between.") % {"sign": self.separator})
+            raise ValidationError(
+                _("Each line needs two parts, with “%(sign)s” between.") % {"sign": self.separator}
+            )
         return {left.strip(): right.strip() for left, _separator, right in lines}
 
 
@@ -82,15 +87,21 @@ class ChatbotForm(HeadersForm):
     slug = forms.SlugField(label=_("Short name"), max_length=50)
     url = forms.CharField(
         label=_("Address"),
-        help_text=_("Each question is posted here as JSON. All users can see it, so put keys in the headers."),
+        help_text=_(
+            "Each question is posted here as JSON. All users can see it, so put keys in the headers."
+        ),
     )
     request = TemplateField(
         label=_("Request for passages"),
-        help_text=_("{{question}} becomes the question, and \"{{top_k}}\" the number of passages."),
+        help_text=_('{{question}} becomes the question, and "{{top_k}}" the number of passages.'),
     )
     top_k = forms.IntegerField(label=_("Passages to ask for"), help_text=_("The first ten count."))
-    answer_url = forms.CharField(label=_("Address for answers"), required=False, help_text=_("Only if it differs."))
-    answer_request = TemplateField(label=_("Request for answers"), required=False, help_text=_("Only if it differs."))
+    answer_url = forms.CharField(
+        label=_("Address for answers"), required=False, help_text=_("Only if it differs.")
+    )
+    answer_request = TemplateField(
+        label=_("Request for answers"), required=False, help_text=_("Only if it differs.")
+    )
     passages = forms.CharField(label=_("List of passages"), help_text=_("These are JMESPath expressions."))
     text = forms.CharField(label=_("Text, within a passage"), required=False)
     document = forms.CharField(label=_("Document, within a passage"), required=False)
@@ -101,7 +112,9 @@ class ChatbotForm(HeadersForm):
     tool_calls = forms.CharField(label=_("Tool calls"), required=False)
     strip_folders = forms.BooleanField(label=_("Ignore the folders in document names"), required=False)
     document_names = PairsField(
-        "->", label=_("Other names"), help_text=_("One on each line: the chatbot's name -> the name in your questions.")
+        "->",
+        label=_("Other names"),
+        help_text=_("One on each line: the chatbot's name -> the name in your questions."),
     )
     concurrency = forms.IntegerField(label=_("Questions at a time"))
     timeout = forms.IntegerField(label=_("Seconds to wait for a reply"))

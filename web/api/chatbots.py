@@ -70,7 +70,8 @@ class TrialView(ChatbotView):
     roles = {"POST": Role.ADMIN}
 
     @extend_schema(
-        request=TrialRequestSerializer, responses=inline_serializer("Trials", {"results": TrialSerializer(many=True)})
+        request=TrialRequestSerializer,
+        responses=inline_serializer("Trials", {"results": TrialSerializer(many=True)}),
     )
     def post(self, request: Request, product: str, slug: str) -> Response:
         """Ask an `http` pipeline three of the product's questions, without making a run."""
@@ -91,5 +92,7 @@ class HeadersView(ChatbotView):
 
 urlpatterns = [
     path("products/<slug:product>/pipelines/<slug:slug>/test", TrialView.as_view(), name="chatbot-test"),
-    path("products/<slug:product>/pipelines/<slug:slug>/headers", HeadersView.as_view(), name="chatbot-headers"),
+    path(
+        "products/<slug:product>/pipelines/<slug:slug>/headers", HeadersView.as_view(), name="chatbot-headers"
+    ),
 ]

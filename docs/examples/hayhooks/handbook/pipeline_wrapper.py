@@ -16,7 +16,10 @@ class PipelineWrapper(BasePipelineWrapper):
     def setup(self) -> None:
         store = InMemoryDocumentStore()
         store.write_documents(
-            [Document(content=text, meta={"file_path": path, "page_number": 1}) for path, text in TEXTS.items()]
+            [
+                Document(content=text, meta={"file_path": path, "page_number": 1})
+                for path, text in TEXTS.items()
+            ]
         )
         self.pipeline = Pipeline()
         self.pipeline.add_component("retriever", InMemoryBM25Retriever(store))
