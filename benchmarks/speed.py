@@ -16,7 +16,7 @@ from typing import TypeVar
 from benchmarks import datasets, generated
 from benchmarks.customer import Customer, Json
 from benchmarks.datasets import Dataset
-from benchmarks.quality import MINILM, PARAPHRASE
+from benchmarks.quality import GRANITE, MINILM
 from benchmarks.stock import CANDIDATES, Stock
 from pipelines.config import Chunking
 from tests.service import Service
@@ -186,7 +186,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--data", choices=["xquad-de", "xquad-tr", "xquad-en", "chroma"], default="xquad-de")
-    parser.add_argument("--embedder", default=PARAPHRASE)
+    parser.add_argument("--embedder", default=GRANITE)
     parser.add_argument("--scale", type=float, default=1.0, help="shrink the cases, for a trial")
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):
@@ -195,7 +195,7 @@ def main() -> None:
     data = datasets.chroma() if options.data == "chroma" else datasets.xquad(language, by_article=True)
 
     agrees = True
-    with tempfile.TemporaryDirectory() as scratch, Service(Path(scratch, "home")) as service:
+    with tempfile.TemporaryDirectory() as scratch, Service(Path(scratch, "home"), AVS_WARM_UP="1") as service:
         bench = Bench(service, data, options.embedder, options.scale)
         print("| Case | avs-eval | Stock | Ratio | Goal | |\n|---|---|---|---|---|---|")
         for name in options.cases or CASES:

@@ -4,6 +4,7 @@ import gc
 import logging
 from collections import OrderedDict
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,10 @@ def ranker(model: ModelRef) -> CrossEncoder:
 
 def warm_up() -> None:
     """Load the default models if this host has them, so that the first run need not wait."""
+    import_module("pipelines.builtin.search")
+    # The libraries' objects stay for good. Unfrozen, each full collection walks them, and stalls a run.
+    gc.collect()
+    gc.freeze()
     for names, load in ((catalogue.embedders(), embedder), (catalogue.rankers(), ranker)):
         for name in names[:1]:
             if folder := catalogue.cached_folder(name, catalogue.pinned_revision(name)):

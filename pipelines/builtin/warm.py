@@ -1,5 +1,6 @@
 """The indexes that this worker keeps in memory. The least recently used make room."""
 
+import gc
 import time
 from collections import OrderedDict
 from collections.abc import Generator
@@ -17,6 +18,7 @@ from pipelines.searching import Progress
 
 _BYTES_PER_SHELF = 100_000
 _BYTES_PER_PASSAGE_IN_WORK = 5_000
+_LARGE_BYTES = 50 * 2**20
 
 
 class Shelf:
@@ -39,6 +41,7 @@ class Shelf:
             same = self.index is not None and self.index.documents == documents
             self._steps = None if same else build(self.recipe, documents, self.index)
             self._target = target
+            _free_dropped(self.nbytes)
         while self._steps:
             try:
                 self.progress = next(self._steps)
@@ -75,7 +78,15 @@ def make_room() -> None:
     """Keep within AVS_INDEX_MEMORY_MB. The index in use stays, whatever its size."""
     excess = sum(each.nbytes for each in _shelves.values()) - settings.AVS_INDEX_MEMORY_MB * 2**20
     while excess > 0 and len(_shelves) > 1:
-        excess -= _shelves.popitem(last=False)[1].nbytes
+        dropped = _shelves.popitem(last=False)[1].nbytes
+        excess -= dropped
+        _free_dropped(dropped)
+
+
+def _free_dropped(nbytes: int) -> None:
+    """Haystack's pipelines are cyclic, so a finished one keeps its index until a full collection."""
+    if nbytes > _LARGE_BYTES:
+        gc.collect()
 
 
 def clear() -> None:
