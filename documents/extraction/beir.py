@@ -1,20 +1,23 @@
 """A BEIR corpus: one JSON object per line, with `_id`, `text` and an optional `title`."""
 
 import json
+import re
 from collections.abc import Iterator
-from io import StringIO
 
 from documents import limits
 from documents.extraction.extracted import UnreadableError
 from documents.extraction.names import document_name
 from documents.extraction.plain import decoded
 
+# Not `splitlines`, which copies the whole file and also splits at characters that JSON strings may hold.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+
 
 def read_corpus(data: bytes, language: str) -> Iterator[tuple[str, str]]:
     """Each document's name and its title and text. A bad line fails the whole file."""
     count = 0
-    for number, line in enumerate(StringIO(decoded(data, language), newline=None), start=1):
-        if line.strip():
+    for number, match in enumerate(_LINE.finditer(decoded(data, language)), start=1):
+        if line := match[0].strip():
             count += 1
             if count > limits.MAX_CORPUS_DOCUMENTS:
                 raise UnreadableError("too_many_documents", {"limit": limits.MAX_CORPUS_DOCUMENTS})
@@ -26,7 +29,7 @@ def read_corpus(data: bytes, language: str) -> Iterator[tuple[str, str]]:
 def _document(line: str, number: int) -> tuple[str, str]:
     try:
         # Numbers stay as typed, so that the id 1.10 does not become 1.1.
-        entry = json.loads(line.strip(), parse_int=str, parse_float=str, strict=False)
+        entry = json.loads(line, parse_int=str, parse_float=str, strict=False)
     except (ValueError, RecursionError) as error:
         raise UnreadableError("not_json", {"line": number}) from error
     if not isinstance(entry, dict):

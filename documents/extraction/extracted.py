@@ -36,7 +36,7 @@ class Extracted:
 
 
 def from_text(text: str) -> Extracted:
-    return Extracted(_checked(tidy(text)))
+    return Extracted(_not_empty(tidy(text)))
 
 
 def from_pages(pages: Sequence[str]) -> Extracted:
@@ -44,12 +44,12 @@ def from_pages(pages: Sequence[str]) -> Extracted:
     pages = [tidy(page) for page in pages]
     starts = accumulate((len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0)
     empty = (number for number, page in enumerate(pages, start=1) if not page)
-    return Extracted(_checked(_PAGE_BREAK.join(pages)), tuple(starts), tuple(empty))
+    return Extracted(_not_empty(_not_too_long(_PAGE_BREAK.join(pages))), tuple(starts), tuple(empty))
 
 
 def tidy(text: str) -> str:
     """Remove what differs between two savings of the same content."""
-    text = _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
+    text = _INVISIBLE.sub("", _LINE_BREAK.sub("\n", _not_too_long(text)))
     lines = (line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n"))
     return "\n".join(lines).strip()
 
@@ -59,9 +59,13 @@ def table_row(cells: Sequence[str]) -> str:
     return " | ".join(" ".join(cell.split()) for cell in cells).strip(" |")
 
 
-def _checked(text: str) -> str:
+def _not_empty(text: str) -> str:
     if not text or text.isspace():
         raise UnreadableError("empty")
+    return text
+
+
+def _not_too_long(text: str) -> str:
     if len(text) > limits.MAX_CHARACTERS:
         raise UnreadableError("too_long", {"limit": limits.MAX_CHARACTERS // 1_000_000})
     return text

@@ -76,13 +76,14 @@ class Reader:
 
 def _start() -> tuple[subprocess.Popen[bytes], Connection]:
     # Celery's processes may not use multiprocessing.Process. The child's environment has no secret.
+    environment = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
     ours, theirs = Pipe()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-m", __name__, str(theirs.fileno())],
+            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
             pass_fds=[theirs.fileno()],
             stdin=subprocess.DEVNULL,
-            env={"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            env=environment | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         )
     return process, ours
 

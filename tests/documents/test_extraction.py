@@ -107,6 +107,12 @@ def test_pdf_with_too_many_pages_is_refused(monkeypatch):
     assert refusal(read_pdf, samples.pdf("a", "b", "c"), "de").code == "too_many_pages"
 
 
+def test_text_that_is_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 5)
+    assert refusal(read_plain, b"abcdef", "de").code == "too_long"
+    assert refusal(from_pages, ["abc", "def"]).code == "too_long"
+
+
 def test_word_table_rows_can_be_read_alone():
     def build(document):
         document.add_heading("Preise")
