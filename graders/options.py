@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from graders.checks.patterns import compile_pattern
 from graders.checks.schemas import schema_problem
@@ -145,7 +146,12 @@ class Example(forms.Form):
     passages = TextField(label=_("Passages"), required=False, max_length=20_000)
     answer = TextField(label=_("Answer"), max_length=20_000)
     verdict = forms.ChoiceField(
-        label=_("Verdict"), choices=[("", ""), ("pass", _("Pass")), ("fail", _("Fail"))]
+        label=_("Verdict"),
+        choices=[
+            ("", ""),
+            ("pass", pgettext_lazy("verdict", "Passed")),
+            ("fail", pgettext_lazy("verdict", "Failed")),
+        ],
     )
     reason = TextField(label=_("Reason"), rows=1)
 

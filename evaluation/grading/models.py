@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from evaluation.runs.models import Result, Run
 from graders.models import GraderVersion
@@ -9,8 +10,8 @@ from graders.samples import Outcome
 from tenants.messages import show
 
 OUTCOMES = {
-    Outcome.PASS.value: _("Passed"),
-    Outcome.FAIL.value: _("Failed"),
+    Outcome.PASS.value: pgettext_lazy("verdict", "Passed"),
+    Outcome.FAIL.value: pgettext_lazy("verdict", "Failed"),
     Outcome.ERROR.value: _("Not judged"),
     Outcome.NOT_APPLICABLE.value: _("Not applicable"),
 }

@@ -70,7 +70,7 @@ _DATES = _patterns(
     r"(?:(?P<first>[0-9]{1,2})<<th>><<to>>)?(?P<day>[0-9]{1,2})"
     r"(?:st|nd|rd|th)?\b<<end>>(?!\s?(?:[€₺%]|tl\b|eur|tage|gun|days))",
     r"\b<<month>>\.?,?<<gap>>(?:of )?<<year>>",
-    r"<<begin>>(?P<year>(?:19|20)[0-9]{2}) (?:yili(?:nin)? )?<<month>>(?= ayi)",
+    r"<<begin>>(?P<year>[12][0-9]{3})(?:'n?[iu]n| yili(?:nin)?)? <<month>>(?= ayi)",
     r"<<begin>>(?P<month>0[1-9]|1[0-2])[/.](?P<year>20[0-9]{2})<<end>>",
 )
 _TIMES = _patterns(
@@ -86,7 +86,7 @@ _TIMES = _patterns(
 )
 # A number is a year only where the words around it say so.
 _YEAR = regex.compile(
-    r"(?<=\b(?:in|since|until|year|seit|jahre?s?)\s)(?P<year>[12][0-9]{3})(?![\w%]|[.,][0-9])"
+    r"(?<=(?<![\w'])(?:in|since|until|year|seit|jahre?s?)\s)(?P<year>[12][0-9]{3})(?![\w%]|[.,][0-9])"
     r"|(?<![\w.,])(?P<year>[12][0-9]{3})(?= yili| senesi)"
 )
 

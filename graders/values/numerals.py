@@ -25,14 +25,17 @@ class Numeral:
 
 _SCALES = {
     **dict.fromkeys(["thousand", "tausend", "tsd", "bin", "k"], 10**3),
-    **dict.fromkeys(["million", "millions", "millionen", "mio", "milyon", "mn"], 10**6),
-    **dict.fromkeys(["billion", "milliarde", "milliarden", "mrd", "milyar", "bn"], 10**9),
+    **dict.fromkeys(["million", "millions", "millionen", "mio", "milyon", "mn", "m"], 10**6),
+    **dict.fromkeys(["billion", "milliarde", "milliarden", "mrd", "milyar", "bn", "b"], 10**9),
     **dict.fromkeys(["trillion", "billionen", "trilyon"], 10**12),
 }
 _SCALE = regex.compile(
-    rf"(?:\s{{0,2}}(?P<word>{'|'.join(word for word in _SCALES if word != 'k')})|(?P<word>k))\b"
+    rf"(?:\s{{0,2}}(?P<word>{'|'.join(word for word in _SCALES if len(word) > 1)})|(?P<word>k))\b"
     r"(?:(?<=tsd|mio|mrd)\.)?"
 )
+# "£30m" is money, and "30m" a length.
+_MONEY_SCALE = regex.compile(r"(?P<word>[mb])\b")
+_CURRENCY = regex.compile(r"[€₺$£¥]")
 # Turkish writes 14,500 as "14 bin 500".
 _REMAINDER = regex.compile(r"(?<=bin|milyon|milyar) ([1-9][0-9]{0,2})(?: (bin|milyon)\b)?(?![0-9]|[.,][0-9])")
 _DIGITS = regex.compile(
@@ -60,7 +63,8 @@ def _readings(digits: str) -> tuple[Fraction, ...]:
 
 
 def _scaled(folded: str, start: int, end: int, readings: tuple[Fraction, ...]) -> Numeral:
-    match = _SCALE.match(folded, end)
+    beside_currency = _CURRENCY.search(folded[max(0, start - 1) : start] + folded[end + 1 : end + 3])
+    match = _SCALE.match(folded, end) or (beside_currency and _MONEY_SCALE.match(folded, end))
     if not match:
         return Numeral(start, end, readings)
     scale, end, rest = _SCALES[match["word"]], match.end(), 0
@@ -129,7 +133,10 @@ _WORDS = {
         **_counting("sechzehn siebzehn", 16),
         **_counting("zwanzig dreisig/dreissig vierzig funfzig sechzig siebzig achtzig", 20, 10),
         **_counting("neunzig hundert", 90, 10),
-        **{word: Fraction(_SCALES[word]) for word in ("tausend", "million", "millionen")},
+        **{
+            word: Fraction(_SCALES[word])
+            for word in ("tausend", "million", "millionen", "milliarde", "milliarden")
+        },
         **dict.fromkeys(["halb", "halbe", "halben", "halbes", "einhalb"], _HALF),
         "anderthalb": Fraction(3, 2),
     },
@@ -142,7 +149,7 @@ _WORDS = {
 }
 _JOINTS = {
     "en": r"(?:[ -]|(?<=hundred|thousand) and | and a (?=half))",
-    "de": r"(?:und| (?=million|halb))?",
+    "de": r"(?:und| (?=milli|halb))?",
     "tr": r" ?",
 }
 _PARTS = {language: "|".join(sorted(words, key=len, reverse=True)) for language, words in _WORDS.items()}

@@ -57,10 +57,11 @@ _NAMES: tuple[tuple[Unit, str, str], ...] = (
     (_metric("time", "604800"), r"weeks?|\w{0,20}wochen?|wochig\w*", "hafta"),
     (_metric("months"), r"months?|\w{0,20}monat(?:en?|s)?|monatig\w*", "ay"),
     (_metric("months", "12"), r"years?|yrs?|\w{0,20}jahr(?:en?|es)?|jahrig\w*", "yil|sene|yas"),
+    (_metric("months", "120"), r"decades?|jahrzehnte?n?", ""),
     (_metric("speed"), r"km/h|kmh|kph|km/sa?", ""),
     (_imperial("speed", "1.609344"), r"mph|miles (?:per|an) hour", ""),
-    (_metric("area"), r"m²|m2|qm|quadratmetern?|square met(?:er|re)s?", "metrekare"),
-    (_metric("area", "1e6"), r"km²|km2|quadratkilometern?|square kilomet(?:er|re)s?", ""),
+    (_metric("area"), r"m²|m2|qm|quadratmetern?|square met(?:er|re)s?", "metre ?kare"),
+    (_metric("area", "1e6"), r"km²|km2|quadratkilometern?|square kilomet(?:er|re)s?", "kilometre ?kare"),
     (_metric("area", "1e4"), r"ha|hectares?", "hektar"),
     (_imperial("area", "0.09290304"), r"sq\.? ?f(?:ee)?t|square[- ]f(?:ee|oo)t", ""),
     (_imperial("area", "2589988.110336"), r"sq\.? ?mi|square miles?", ""),
@@ -82,7 +83,7 @@ _NAMES: tuple[tuple[Unit, str, str], ...] = (
     (_imperial("mass", "28.349523125"), r"oz|ounces?", ""),
     (_metric("volume", "0.001"), r"ml|millilit(?:er[sn]?|res?)", "mililitre"),
     (_metric("volume"), r"l|lt|lit(?:er[sn]?|res?)", "litre"),
-    (_metric("volume", "1000"), r"m³|m3|kubikmetern?|cubic met(?:er|re)s?", "metrekup"),
+    (_metric("volume", "1000"), r"m³|m3|kubikmetern?|cubic met(?:er|re)s?", "metre ?kup"),
     (_imperial("volume", "3.785411784"), r"gallons?|gal", ""),
     (_imperial("volume", "0.946352946"), r"quarts?", ""),
     (_imperial("volume", "0.2365882365"), r"cups?", ""),
@@ -127,6 +128,8 @@ _TURKISH = regex.compile(f"(?:{'|'.join(s for _, _, s in _NAMES if s)}){_ENDINGS
 # A unit's name is one to three words. The longest run of them that is a name wins.
 _WORD = regex.compile(r"[ -]?(?:[a-zµμ][a-z]{0,40}(?:[23²³](?![0-9]))?|[€₺$£¥¢%°℉℃./])")
 _SEPARATOR = regex.compile(r"(?:[.,]-{1,2})?(?:\+|-(?=[a-z]))?[ \u202f]{0,4}(?:\n(?=[a-z€₺%]))?")
+# "2026 yılında" is a date, and no length of time.
+_TURKISH_YEAR = regex.compile(r"(?<=(?<![0-9.,])[12][0-9]{3}) (?:yili|senesi)")
 _BEFORE = regex.compile(
     r"(?r)(?:(?P<name>[€₺$£¥]|\b(?:eur|usd|gbp|chf|tl)|\byuzde)"
     r"[ \u202f]{0,3}|(?<![0-9] ?)(?P<name>%) ?)"
@@ -145,6 +148,8 @@ def unit_after(folded: str, position: int) -> tuple[Unit, str, int] | None:
     separator = _SEPARATOR.match(folded, position)
     start = end = separator.end() if separator else position
     found = None
+    if _TURKISH_YEAR.match(folded, position):
+        return None
     for _ in range(5):
         if not (word := _WORD.match(folded, end)):
             break
