@@ -15,6 +15,7 @@ from documents.texts import load_texts
 _TEXTS_AT_ONCE = 100
 _PROBE_LENGTH = 48
 _SHORTEST_PROBE = 4
+_ABSOLUTE = re.compile(r"(?:[a-z]:|\.{1,2}|~)?/")
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]{1,7}$")
 
 
@@ -32,9 +33,10 @@ def resolve_names(product: Product, typed: Collection[str]) -> dict[str, list[st
             index[form].append(name)
     for name in set(typed) - found.keys():
         path = fold(name).replace("\\", "/")
-        fits = next((index[path] for index in spellings if path in index), None)
-        # A path from the author's own computer names a document that was uploaded without one.
-        found[name] = fits or spellings[0].get(_last(path), [])
+        if _ABSOLUTE.match(path):
+            # A place on the author's own computer, of which only the file name can be known here.
+            path = _last(path)
+        found[name] = next((index[path] for index in spellings if path in index), [])
     return found
 
 

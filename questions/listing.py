@@ -32,7 +32,7 @@ def matching(questions: QuerySet[Question], search: str) -> QuerySet[Question]:
         output_field=TextField(),
     )
     # In capitals, and without the Turkish dot, all four letters i are one.
-    questions = questions.alias(text=Replace(Upper(text), Value("İ"), Value("I")))
+    questions = questions.alias(text=Replace(Upper(text), Value("İ"), Value("I"), output_field=TextField()))
     for word in search.upper().replace("İ", "I").split()[:_MOST_WORDS]:
         questions = questions.filter(text__contains=word)
     return questions

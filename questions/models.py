@@ -120,6 +120,7 @@ class Edit(models.Model):
     class Origin(models.TextChoices):
         EDITOR = "editor", _("Edited")
         IMPORT = "import", _("Imported")
+        DRAFTING = "drafting", _("Drafted by Claude")
         DOCUMENTS = "documents", _("Matched to a new document")
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="edits")
@@ -183,3 +184,41 @@ class InboxItem(models.Model):
 
     def __str__(self) -> str:
         return self.question
+
+
+class Drafting(models.Model):
+    """Claude writing questions for documents that have none."""
+
+    class Status(models.TextChoices):
+        RUNNING = "running", _("Running")
+        COMPLETED = "completed", _("Completed")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    product = models.ForeignKey(Product, models.CASCADE, related_name="draftings")
+    status = models.CharField(max_length=9, choices=Status, default=Status.RUNNING)
+    started_by = models.CharField(max_length=254)
+    model = models.CharField(max_length=100)
+    remaining = models.JSONField(default=list)
+    """The `drafting.excerpts.Excerpt`s that are still to be sent."""
+    total = models.PositiveIntegerField()
+    drafted = models.PositiveIntegerField(default=0)
+    unverified = models.PositiveIntegerField(default=0)
+    duplicates = models.PositiveIntegerField(default=0)
+    failed = models.PositiveIntegerField(default=0)
+    """Excerpts without a usable reply."""
+    error = models.JSONField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ("-id",)
+        constraints = (
+            models.UniqueConstraint(fields=("product",), condition=Q(status="running"), name="one_drafting"),
+        )
+
+    def __str__(self) -> str:
+        return f"drafting:{self.pk}"
+
+    @property
+    def done(self) -> int:
+        return self.total - len(self.remaining)

@@ -114,7 +114,8 @@ def _question(value: object) -> str:
     text = as_text(value, limits.MAX_QUESTION_LENGTH)
     if not text or not fold(text):
         raise ValidationError(_("The question is missing."))
-    return text
+    # Pasting from a web page brings no-break spaces, which no user types into a chatbot.
+    return text.replace("\u00a0", " ")
 
 
 def _quote(value: object) -> str | None:

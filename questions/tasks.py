@@ -2,6 +2,7 @@ from django.db import transaction
 
 from documents.models import Product
 from questions.checking import lock_questions
+from questions.drafting.working import advance, give_up
 from tenants.jobs import job
 
 
@@ -10,3 +11,6 @@ def check_evidence(product_id: int) -> None:
     with transaction.atomic():
         if product := Product.objects.filter(pk=product_id).first():
             lock_questions(product)
+
+
+job("questions.draft", give_up=give_up)(advance)

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 import warnings
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 from documents.quotes import fold
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_WHOLE_NUMBER = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?")
+_NUMBER = re.compile(r"\+?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?")
 _YES = {"true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "j", "doğru", "evet", "e", "✓"}
 _NO = {"false", "no", "n", "0", "0.0", "falsch", "nein", "yanliş", "hayir", "h"}
 _LIST_OF_LITERALS = re.compile(r"\[\s*(?:['\"{0-9].*)?\]", re.DOTALL)
@@ -88,10 +89,12 @@ def as_text(value: object, limit: int) -> str | None:
 def as_number(value: object, lowest: int, highest: int) -> int | None:
     if is_blank(value):
         return None
-    spelled = _WHOLE_NUMBER.fullmatch(str(value).strip())
+    spelled = unicodedata.normalize("NFKC", str(value).strip()[:100]).replace(",", ".")
     # In "1.000" and "1,000" the zeros may be decimals or thousands.
-    if spelled and not re.search(r"[.,]000$", spelled[0]) and lowest <= int(spelled[1]) <= highest:
-        return int(spelled[1])
+    if _NUMBER.fullmatch(spelled) and not spelled.endswith(".000"):
+        number = float(spelled)
+        if number.is_integer() and lowest <= number <= highest:
+            return int(number)
     raise ValidationError(
         _("Enter a whole number from %(lowest)d to %(highest)d.") % {"lowest": lowest, "highest": highest}
     )

@@ -14,7 +14,7 @@ from questions.values import as_list, is_blank
 
 _NOTHING = {"-", "\u2013", "\u2014", "n/a"}
 _PAGE_WORD = re.compile(r"^(?:s|p|pp|sf|seiten?|pages?|sayfa)\b\.?\s*|\.\s*sayfa$", re.I)
-_PAGE_SEPARATOR = re.compile(r"[;|+&\n]|,(?!0+$)| (?:und|and|ve) ")
+_PAGE_SEPARATOR = re.compile(r"[;|&\n]|,(?!0+$|[0-9]+[eE])| (?:und|and|ve) ")
 _PAGE_RANGE = re.compile(r"([0-9]{1,6})\s*[-\u2013]\s*([0-9]{1,6})")
 _LONGEST_RANGE = 50
 

@@ -14,7 +14,8 @@ from questions.readers.workbooks import read_workbook
 
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_JSON_START = re.compile(r'\s*(?:\{|\[\s*(?:[\[\]{"]|[0-9]+\s*,|$))')
+# JSON below a comment or a Markdown fence goes to the JSON reader too, whose error names that line.
+_JSON_START = re.compile(r'\s*(?:(?:```|//|#).*\n\s*)?(?:\{|\[\s*(?:[\[\]{"]|[0-9]+\s*,|$))')
 
 
 def read_table(data: bytes, language: str, assigned: Mapping[str, str]) -> Table:

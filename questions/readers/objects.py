@@ -27,6 +27,7 @@ def read_json(text: str, assigned: Mapping[str, str]) -> Table:
     indexes: dict[str, int] = {}
     for number, record in values:
         if isinstance(record, dict):
+            record = _squad(record, record, record) if _is_flat_squad(record) else record
             cells = {indexes.setdefault(key, len(indexes)): value for key, value in record.items()}
             table.rows.append((number, cells))
         else:
@@ -45,7 +46,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         try:
             value, end = load_json(text, counted)
         except ValidationError as error:
-            raise UnreadableFileError(error.messages[0], line) from None
+            raise UnreadableFileError(error.messages[0], line if end else None) from None
         yield line, value
 
 
@@ -82,6 +83,11 @@ def _walk(parent: Record, path: list[str]) -> Iterator[tuple[Record, ...]]:
             yield from ((child, *rest) for rest in _walk(child, path[1:]))
 
 
+def _is_flat_squad(record: Record) -> bool:
+    """SQuAD as Hugging Face serves it: a line for each question, with its paragraph."""
+    return "context" in record and isinstance(record.get("answers"), dict)
+
+
 def _squad(article: Record, paragraph: Record, asked: Record) -> Record:
     record = {name: asked[name] for name in ("id", "question") if name in asked}
     if isinstance(title := article.get("title"), str):
@@ -92,6 +98,10 @@ def _squad(article: Record, paragraph: Record, asked: Record) -> Record:
 def _squad_answer(context: object, asked: Record) -> Record:
     """The sentence that holds the answer becomes the quote. SQuAD names no document."""
     answers = asked.get("answers")
+    if isinstance(answers, dict) and isinstance(answers.get("text"), list):
+        if not answers["text"]:
+            return {"answerable": False, "evidence": []}
+        answers = {name: items[0] for name, items in answers.items() if isinstance(items, list) and items}
     if asked.get("is_impossible") is True or not answers:
         return {"answerable": asked.get("is_impossible") is not True, "evidence": []}
     answer = answers[0] if isinstance(answers, list) else answers

@@ -43,12 +43,15 @@ def workbook(rows, prepare=None):
         "SORU\tBELGE\tSAYFA\tALINTI\tCEVAP\nWie, bitte?\ta.pdf\t3\tSo ist es.\tSo",
         "soru|belge|sayfa|alıntı|cevap\nWie, bitte?|a.pdf|S. 3|So ist es.|So",
         "\ufeffsep=;\nFrage*;Dokument;Seite (optional);Zitat:;Antwort\nWie, bitte?;a.pdf;3;So ist es.;So",
-        "Fragen\nThema:;Preise\n\n;Frage;Dokument;Seite;Zitat;Antwort\n;;;\n; Wie, bitte? ;a.pdf;3;So ist es.;So\n;;",
+        "Fragen\nThema:;Preise\n\n;Frage;Dokument;Seite;Zitat;Antwort\n;;;\n; Wie, bitte? "
+        ";a.pdf;3;So ist es.;So\n;;",
         "Nr.;Frage;Dokument;Seite;Zitat;Antwort\n1;Wie, bitte?;a.pdf;3;So ist es.;So\n2;;;;;",
-        '[{"Frage": "Wie, bitte?", "Dokument": "a.pdf", "Seite": "3", "Zitat": "So ist es.", "Antwort": "So"}]',
+        '[{"Frage": "Wie, bitte?", "Dokument": "a.pdf", "Seite": "3", "Zitat": "So ist es.", '
+        '"Antwort": "So"}]',
         '{"questions": [{"question": "Wie, bitte?", "answer": "So",'
         ' "evidence": [{"Dokument": "a.pdf", "page": 3.0, "quote": "So ist es."}]}]}',
-        '{"question": ["Wie, bitte?"], "document": ["a.pdf"], "page": [3], "quote": ["So ist es."], "answer": ["So"]}',
+        '{"question": ["Wie, bitte?"], "document": ["a.pdf"], "page": [3], "quote": ["So ist es."], '
+        '"answer": ["So"]}',
         workbook(
             [
                 ["Testfragen"],
@@ -121,12 +124,17 @@ def test_ids_stay_as_typed(content):
         ),
         ("user_input,reference_contexts\nA,\"['x'\n 'y']\"", [Evidence(quote="x"), Evidence(quote="y")]),
         ("question,contexts,answer,ground_truth\nA,['retrieved'],said,right", []),
+        (
+            '{"question": "A", "context": "So ist es. Oder nicht.", "answers": {"text": ["Oder"]}}',
+            [Evidence(quote="Oder nicht.")],
+        ),
         ("query,docid,rating\nA,7,0\nA,8,3\nA,9,", [Evidence("7", grade=0), Evidence("8", grade=3)]),
         ('{"queries": [{"query_text": "A", "ratings": {"7": 2.0}}]}', [Evidence("7", grade=2)]),
         ('{"id": 1, "soru": "A", "dogru_chunk_id": "c1", "ideal_cevap": "B"}', [Evidence(chunk_id="c1")]),
         ('{"soru": "A", "dogru_chunk_id": ["c1", 0]}', [Evidence(chunk_id="c1"), Evidence(chunk_id="0")]),
         (
-            '{"examples": [{"query": "A", "query_by": {}, "reference_contexts": ["x"], "reference_answer": "B"}]}',
+            '{"examples": [{"query": "A", "query_by": {}, "reference_contexts": ["x"], '
+            '"reference_answer": "B"}]}',
             [Evidence(quote="x")],
         ),
     ],
@@ -153,9 +161,10 @@ def test_evidence_in_its_many_layouts(content, pieces):
         ('{"question": "A\\u0000"}', 1, "question", "NUL"),
         ('{"question": "A\\ud800"}', 1, "question", "surrogate"),
         ('{"question": "A", "record": {"a": 1e999}}', 1, "record", "too large"),
-        ('{"question": "A", "id": ' + "9" * 5000 + "}", 1, None, "too large"),
-        ("[" * 100_000, 1, None, "too deeply"),
+        ('{"question": "A", "id": ' + "9" * 5000 + "}", None, None, "too large"),
+        ("[" * 100_000, None, None, "too deeply"),
         ('{"_id": "d1", "title": "T", "text": "A corpus, not questions."}', None, None, "question"),
+        ('```json\n{"question": "A"}\n```', None, None, "line 1"),
         ("Frage\n", None, None, "no questions"),
         (b"PK\x03\x04broken", None, None, "Excel"),
         (b"\xd0\xcf\x11\xe0old", None, None, "XLSX"),

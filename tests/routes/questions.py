@@ -34,4 +34,10 @@ ROUTES = {
     "question-decide": WRITE,
     "inbox": READ,
     "inbox-handle": WRITE,
+    "drafting": EDIT | WRITE,
+    "drafting-cancel": WRITE,
+    "api:draftings": READ | WRITE,
+    "api:drafting": READ,
+    "api:drafting-estimate": EDIT,
+    "api:drafting-cancel": WRITE,
 }

@@ -30,9 +30,7 @@ _QUEUES = {
     ),
     "evidence_missing": (
         _("Evidence missing"),
-        _(
-            "The documents do not hold this evidence, so it counts as not found. Check the reference answer too."
-        ),
+        _("This evidence is not in the documents, and counts as a miss. Check the reference answer too."),
     ),
     "chunk_text": (
         _("Quotes on offer"),

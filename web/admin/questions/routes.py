@@ -3,7 +3,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from questions.models import Question
-from web.admin.questions import editor, files, inbox, listing, queues
+from web.admin.questions import drafting, editor, files, inbox, listing, queues
 from web.admin.site import RoleModelAdmin, site
 from web.menu import MenuItem, Section
 
@@ -34,6 +34,8 @@ urlpatterns = [
     path(f"{_BASE}/queue/<slug:kind>/", queues.queue, name="question-queue"),
     path(f"{_BASE}/<int:pk>/suggestions/", queues.suggestions, name="question-suggestions"),
     path(f"{_BASE}/<int:pk>/decide/", queues.decide, name="question-decide"),
+    path(f"{_BASE}/drafting/", drafting.drafting, name="drafting"),
+    path(f"{_BASE}/drafting/<int:pk>/cancel/", drafting.cancel, name="drafting-cancel"),
     path("inbox/", inbox.inbox, name="inbox"),
     path("inbox/<int:pk>/", inbox.handle, name="inbox-handle"),
 ]

@@ -3,9 +3,10 @@
 from django.urls import path
 
 from questions.exporting import CONTENT_TYPES
-from web.api.questions import collection, files, inbox, suggestions
+from web.api.questions import collection, drafting, files, inbox, suggestions
 
 _QUESTIONS = "products/<slug:product>/questions"
+_DRAFTINGS = "products/<slug:product>/draftings"
 _INBOX = "products/<slug:product>/inbox"
 
 urlpatterns = [
@@ -31,6 +32,10 @@ urlpatterns = [
         )
         for kind in ("xlsx", "csv")
     ),
+    path(_DRAFTINGS, drafting.Draftings.as_view(), name="draftings"),
+    path(f"{_DRAFTINGS}/estimate", drafting.DraftingEstimate.as_view(), name="drafting-estimate"),
+    path(f"{_DRAFTINGS}/<int:pk>", drafting.OneDrafting.as_view(), name="drafting"),
+    path(f"{_DRAFTINGS}/<int:pk>/cancel", drafting.DraftingCancel.as_view(), name="drafting-cancel"),
     path(_INBOX, inbox.Inbox.as_view(), name="inbox"),
     path(f"{_INBOX}/<int:pk>", inbox.InboxEntry.as_view(), name="inbox-entry"),
     path(f"{_INBOX}/<int:pk>/question", inbox.InboxConversion.as_view(), name="inbox-convert"),

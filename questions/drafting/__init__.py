@@ -1,0 +1,1 @@
+"""Claude drafts questions. They stay inactive and marked until an editor decides on them."""
