@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from evaluation.runs.models import Run
 from pipelines.products import create_product
-from tests.fixtures.comparison import KEYS, rankings
+from tests.evaluation.comparison.catalogue import KEYS, rankings
 
 P = "/api/v1/products/handbook"
 

@@ -5,7 +5,7 @@ import pytest
 from evaluation.comparison import explain
 from evaluation.comparison.models import Explanation
 from evaluation.runs.state import trend
-from tests.fixtures.comparison import CATALOGUE, ITEMS, look_alikes, newest_run
+from tests.evaluation.comparison.catalogue import CATALOGUE, ITEMS, look_alikes, newest_run
 
 HARMLESS = {
     "kantine.md": "Die Kantine öffnet um zwölf.",

@@ -2,7 +2,7 @@ import pytest
 
 from evaluation.experiments.models import Experiment
 from evaluation.runs.models import RETRIEVING, Run
-from tests.fixtures.comparison import newest_run
+from tests.evaluation.comparison.catalogue import newest_run
 from tests.fixtures.runs import use_keywords
 
 P = "/api/v1/products/handbook"
@@ -45,7 +45,7 @@ def test_the_better_chunking_is_recommended_and_promoted(cut_too_fine, start, ap
     assert "times as much text" in found["advice"]
 
     for _double_click in range(2):
-        assert api.post(f"{path}/variants/{best['number']}/promote").status_code == 200
+        assert api.post(f"{path}/variants/{best['number']}/promote", json={}).status_code == 200
     work()
     assert cut_too_fine.pipelines.count() == 2
     assert newest_run(cut_too_fine).pipeline_config["config"] == best["config"]
@@ -57,21 +57,21 @@ def test_a_worse_variant_is_neither_recommended_nor_promoted(catalogue, start, a
     found = api.get(path).json()
     assert found["recommended"] is None
     assert found["advice"].startswith("Keep the live pipeline")
-    assert api.post(f"{path}/variants/1/promote").status_code == 409
+    assert api.post(f"{path}/variants/1/promote", json={}).status_code == 409
     assert catalogue.pipelines.count() == 1
 
 
 def test_variants_run_one_at_a_time_and_leave_the_slot_free(catalogue, start, api, work, upload):
     first, second = start(words=[30, 60]), start(words=[90])
     work(limit=3)
-    assert api.post("/admin/evaluation/run").status_code == 202
+    assert api.post("/admin/evaluation/run", json={}).status_code == 202
     upload(catalogue, {"katalog-0.md": "Leer."})
     while work(limit=1):
         assert Run.objects.filter(variant=True, status__in=RETRIEVING).count() <= 1
     variants = [variant for path in (first, second) for variant in api.get(path).json()["variants"]]
     assert [variant["metrics"]["recall_at_5"] for variant in variants] == [1] * 5
     assert newest_run(catalogue).metrics["recall_at_5"] == 0.75
-    assert api.post(f"{first}/variants/1/promote").status_code == 409
+    assert api.post(f"{first}/variants/1/promote", json={}).status_code == 409
 
 
 @pytest.mark.parametrize("ending", ["cancel", "delete"])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from evaluation.reports.as_markdown import escape
-from tests.fixtures.comparison import rankings
+from tests.evaluation.comparison.catalogue import rankings
 
 P = "/api/v1/products/handbook"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -63,7 +63,7 @@ def test_a_failed_run_has_reports_without_figures(asked, submit_rankings, report
 
 
 def test_a_run_that_has_not_started_has_reports(catalogue, api):
-    run_id = api.post("/admin/evaluation/run").json()["run_id"]
+    run_id = api.post("/admin/evaluation/run", json={}).json()["run_id"]
     for extension in ("json", "md", "xml"):
         assert "has not finished yet" in api.get(f"/api/v1/runs/{run_id}/report.{extension}").text
 
