@@ -13,6 +13,9 @@ from tenants.context import schema_version
 from tenants.models import Tenant
 from tenants.replies import error_page
 
+# Every request runs this, and the ORM takes longer to write it than PostgreSQL takes to answer.
+BY_DOMAIN = "SELECT t.* FROM tenants_tenant t JOIN tenants_domain d ON d.tenant_id = t.id WHERE d.domain = %s"
+
 
 class TenantMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
@@ -24,7 +27,7 @@ class TenantMiddleware:
         if host == settings.AVS_BASE_DOMAIN:
             request.urlconf = settings.PUBLIC_SCHEMA_URLCONF  # type: ignore[attr-defined]
             return self.get_response(request)
-        tenant = Tenant.objects.filter(domains__domain=host).first()
+        tenant = next(iter(Tenant.objects.raw(BY_DOMAIN, [host])), None)
         if tenant is None or tenant.state != Tenant.State.READY or tenant.schema_version != schema_version():
             with translation.override(translation.get_language_from_request(request)):
                 return _not_served(request, tenant)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver
 from unfold.admin import ModelAdmin
 from unfold.sites import UnfoldAdminSite
@@ -17,7 +18,6 @@ class Site(UnfoldAdminSite):
     """Unfold's shell with our menu. It serves its model admins; every other page is a plain view."""
 
     final_catch_all_view = False
-    index_template = "admin/page.html"
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # Django's admin reverses its own login and logout; our pages at the same paths answer instead.
@@ -25,7 +25,7 @@ class Site(UnfoldAdminSite):
         return [url for url in super().get_urls() if isinstance(url, URLResolver) or url.name in kept]
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
-        return self.index(request)
+        return redirect("/admin/")
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         return []
