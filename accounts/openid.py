@@ -44,6 +44,9 @@ def verified_claims(
     with _explained():
         app = _app(provider)
         token = app.authorize_access_token(request)
+        # Authlib verifies only when there is an ID token, and else hands on whatever the reply held.
+        if "id_token" not in token:
+            raise ValueError("The reply has no ID token.")
         claims = dict(token["userinfo"])
         if "userinfo_endpoint" in app.server_metadata and not suffice(claims):
             return dict(app.userinfo(token=token)) | claims

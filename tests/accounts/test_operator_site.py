@@ -3,6 +3,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -10,12 +11,20 @@ from django.utils import timezone
 from django_tenants.utils import schema_exists, tenant_context
 
 from accounts import audit, tenancy
-from accounts.models import User
+from accounts.models import AuditEntry, User
 from evaluation.usage import MEASURE, refresh_usage
 from settings_app.models import TenantSettings
 from tenants.context import schema_version
 from tenants.models import Domain, Job, ProductState, Tenant, Usage
-from tests.fixtures.identity import add_member, choose_password, client_at, follow_link, is_signed_in
+from tests.fixtures.identity import (
+    add_member,
+    choose_password,
+    client_at,
+    follow_link,
+    is_signed_in,
+    operator_client,
+    sign_in,
+)
 
 QUOTAS = {"max_documents": 10, "max_storage_mb": 20, "max_questions": 30, "max_requests_per_minute": 400}
 NEW = QUOTAS | {"slug": "nord", "name": "Nord AG", "email": "chef@nord.example", "language": "tr"}
@@ -67,7 +76,7 @@ def test_a_creation_that_fails_half_way_leaves_nothing_and_can_be_repeated(opera
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"slug": "acme"}, "exists already"),
+        ({"slug": "acme"}, "already exists"),
         ({"slug": "Nord_1"}, "small letters"),
         ({"domains": "ACME.localhost"}, "in use already"),
         ({"domains": "localhost"}, "in use already"),
@@ -242,3 +251,30 @@ def test_usage_is_measured_again_after_a_run(tenant, product, upload, make_quest
     ran = {"last_run_at": timezone.now() - timedelta(seconds=30)}
     ProductState.objects.update_or_create(tenant=tenant, product=product.slug, defaults=ran)
     assert measured() == (1, (1, 13, 1))
+
+
+def test_an_export_is_restored_as_a_copy(race):
+    add_member()
+    acme = connection.tenant
+    connection.set_schema_to_public()
+    operator = operator_client("avs-admin")
+    try:
+        exported = b"".join(operator.post(f"/admin/tenants/{acme.pk}/export/").streaming_content)
+
+        def restore(content, **form):
+            return operator.post(
+                "/admin/tenants/restore/", {"file": SimpleUploadedFile("a.zip", content), **form}
+            )
+
+        assert restore(b"not a backup").context["form"].errors
+        assert "exists already" in restore(exported).text
+        assert restore(exported, slug="copy").status_code == 302
+        assert sign_in(client_at("copy.localhost")).status_code == 302
+        assert actions() == ["tenant.export", "tenant.restore"]
+    finally:
+        connection.set_schema_to_public()
+        for copy in Tenant.objects.filter(slug="copy"):
+            copy.delete(force_drop=True)
+        User.objects.all().delete()
+        AuditEntry.objects.all().delete()
+        connection.set_tenant(acme)

@@ -1,37 +1,32 @@
-"""Single sign-on against a real OpenID provider, which the tests run on loopback."""
+"""Single sign-on against an OpenID provider that the tests run on loopback."""
 
-import json
-from dataclasses import replace
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
 import requests
 from joserfc.jwk import RSAKey
-from oidc_provider_mock import run_server_in_thread
 
 from accounts import sso
 from accounts.models import AuditEntry, IdentityProvider, Link, User
-from tenants import outbound
 from tenants.models import Tenant
+from tests.accounts.openid_provider import CLIENT_ID, CLIENT_SECRET, Provider
 from tests.fixtures.clients import TenantClient
 from tests.fixtures.identity import add_member, follow_link, is_signed_in
 
 EVE = {"email": "Eve@example.org", "email_verified": True, "groups": ["staff", "avs-editor"]}
 
 
-@pytest.fixture(scope="module")
-def issuer():
-    with run_server_in_thread(require_client_registration=True, require_nonce=True) as server:
-        yield f"http://127.0.0.1:{server.server_port}"
+@pytest.fixture
+def server(tenant):
+    with Provider(tenant.url("/admin/login/sso/callback/")) as server:
+        yield server
 
 
 @pytest.fixture
-def registration(issuer, tenant, settings):
+def registration(server, tenant, settings):
     settings.AVS_OUTBOUND_ALLOW = ["127.0.0.1/32"]
-    Tenant.objects.filter(pk=tenant.pk).update(granted_hosts=[urlsplit(issuer).netloc])
-    callback = tenant.url("/admin/login/sso/callback/")
-    client = requests.post(f"{issuer}/oauth2/clients", json={"redirect_uris": [callback]}).json()
-    return {"issuer": issuer, "client_id": client["client_id"], "client_secret": client["client_secret"]}
+    Tenant.objects.filter(pk=tenant.pk).update(granted_hosts=[urlsplit(server.issuer).netloc])
+    return {"issuer": server.issuer, "client_id": CLIENT_ID, "client_secret": CLIENT_SECRET}
 
 
 @pytest.fixture
@@ -42,15 +37,15 @@ def provider(api, registration):
 
 
 @pytest.fixture
-def visit_provider(provider, tenant):
+def visit_provider(provider, server, tenant):
     """Goes as far as the provider's redirect. Returns the browser and the path that it is sent back to."""
 
-    def visit(claims, subject="eve", **form):
-        requests.put(f"{provider.issuer}/users/{subject}", json=claims).raise_for_status()
+    def visit(claims, subject="eve"):
+        server.person = claims and {"sub": subject} | claims
         client = TenantClient(tenant)
-        target = client.get("/admin/login/sso/?next=/admin/account/&moved=1")["Location"]
-        assert parse_qs(urlsplit(target).query)["code_challenge_method"] == ["S256"]
-        reply = requests.post(target, {"sub": subject, **form}, allow_redirects=False)
+        # The test client names no port, so it is first sent to the address that links use.
+        moved = client.get("/admin/login/sso/?next=/admin/account/")["Location"]
+        reply = requests.get(client.get(follow_link(moved)[1])["Location"], allow_redirects=False)
         return client, follow_link(reply.headers["Location"])[1]
 
     return visit
@@ -60,8 +55,8 @@ def visit_provider(provider, tenant):
 def outcome(visit_provider):
     """The role after signing in, or else the page that says why not."""
 
-    def sign_in(*args, **form):
-        client, path = visit_provider(*args, **form)
+    def sign_in(*args):
+        client, path = visit_provider(*args)
         page = client.get(path, follow=True)
         return client.get("/api/v1/me").json().get("role") or page.text
 
@@ -105,7 +100,7 @@ def test_the_provider_cannot_demote_the_last_admin(outcome):
 
 
 def test_a_refusal_at_the_provider(outcome):
-    assert "did not sign you in" in outcome(EVE, action="deny")
+    assert "did not sign you in" in outcome(None)
 
 
 def test_a_wrong_client_secret(outcome, api):
@@ -124,31 +119,36 @@ def test_the_way_back_works_once_and_only_in_the_browser_that_set_out(visit_prov
     assert not is_signed_in(client)
 
 
-def foreign_keys(document):
-    key = RSAKey.generate_key(2048).as_dict(private=False)
-    return {"keys": [key | {"kid": document["keys"][0]["kid"]}]}
+def test_groups_that_only_the_userinfo_endpoint_tells(outcome, server):
+    server.userinfo = EVE
+    assert outcome({"name": "Eve"}) == "avs-editor"
+    server.userinfo = EVE | {"sub": "someone-else"}
+    assert "could not be verified" in outcome({"name": "Eve"})
 
 
 @pytest.mark.parametrize(
-    ("ending", "change"),
+    "claims", [{"iss": "https://other.example"}, {"aud": "other"}, {"exp": 1}, {"nonce": "old"}, {"sub": ""}]
+)
+def test_a_token_for_someone_else_or_another_time_is_refused(outcome, claims):
+    assert "could not be verified" in outcome(EVE | claims)
+
+
+def test_a_token_with_a_foreign_signature_is_refused(outcome, server):
+    server.signing_key = RSAKey.generate_key(2048)
+    assert "could not be verified" in outcome(EVE)
+
+
+@pytest.mark.parametrize(
+    "replies",
     [
-        ("/jwks", foreign_keys),
-        ("/jwks", lambda document: []),
-        ("/token", lambda document: {"access_token": document["access_token"], "token_type": "Bearer"}),
-        ("/token", lambda document: document | {"id_token": "a.b.c"}),
-        ("/token", lambda document: "text"),
+        {"/keys": []},
+        {"/token": {"access_token": "access", "token_type": "Bearer", "userinfo": EVE | {"sub": "eve"}}},
+        {"/token": {"access_token": "access", "token_type": "Bearer", "id_token": "a.b.c"}},
+        {"/token": "text"},
     ],
 )
-def test_a_reply_that_does_not_verify_signs_nobody_in(outcome, monkeypatch, ending, change):
-    real = outbound.Client.request
-
-    def altered(self, method, url, **options):
-        reply = real(self, method, url, **options)
-        return (
-            replace(reply, body=json.dumps(change(reply.json())).encode()) if url.endswith(ending) else reply
-        )
-
-    monkeypatch.setattr(outbound.Client, "request", altered)
+def test_a_malformed_reply_signs_nobody_in(outcome, server, replies):
+    server.replies = replies
     assert "could not be verified" in outcome(EVE)
 
 

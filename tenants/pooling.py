@@ -1,0 +1,21 @@
+"""Noticing a connection pooler in transaction mode, which would hand one tenant's search path to another."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections
+
+
+def sessions_are_shared(connect: Callable[[], Any] | None = None) -> bool:
+    """Whether two open connections meet in one server process, or one of them moves to another."""
+    connect = connect or (lambda: connections.create_connection(DEFAULT_DB_ALIAS))
+    with closing(connect()) as first, closing(connect()) as second:
+        seen = [_server_process(one) for one in (first, second) * 3]
+    return len(set(seen)) != 2 or seen != seen[:2] * 3
+
+
+def _server_process(connection: Any) -> int:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_backend_pid()")
+        return cursor.fetchone()[0]
