@@ -15,6 +15,7 @@ from django.http.response import HttpResponseBase
 
 logger = logging.getLogger("avs.activity")
 _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
+JOBS_ON_RUNS = ("runs.", "grading.", "comparison.", "experiments.")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -66,17 +67,15 @@ class ContextFilter(logging.Filter):
         job = getattr(current_task.request, "job", None) if current_task else None
         tenant = job.tenant if job else getattr(connection, "tenant", None)
         fields.setdefault("tenant", getattr(tenant, "slug", "-"))
-        subjects: object = ()
         if job:
             fields.setdefault("job", job.name)
-            subjects = job.args
+            if job.name.startswith(JOBS_ON_RUNS) and (run_id := _UUID.search(str(job.args))):
+                fields.setdefault("run_id", run_id.group())
         elif request:
-            subjects = request.resolver_match.kwargs if request.resolver_match else ()
+            if request.resolver_match and "run_id" in request.resolver_match.kwargs:
+                fields.setdefault("run_id", str(request.resolver_match.kwargs["run_id"]))
             if isinstance(record.args, tuple):
                 record.args = tuple(_route(request) if arg == request.path else arg for arg in record.args)
-        # Runs are the only things that a UUID names.
-        if run_id := _UUID.search(str(subjects)):
-            fields.setdefault("run_id", run_id.group())
         return True
 
 

@@ -5,10 +5,8 @@ import io
 import os
 import signal
 import socket
-import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future
 from contextlib import closing, suppress
 
 import django
@@ -42,19 +40,20 @@ def serve(*, port: int, demo: bool) -> None:
         django.setup()
         refuse_unsafe_settings()
         prepare_database(migrate=True)
-        connections.close_all()
         home.remember(home.home_folder(), "port", str(port))
+        greeting = io.StringIO()
+        if demo:
+            call_command("load_demo", stdout=greeting)
+        else:
+            print("Add a customer: avs-eval add_tenant SLUG --admin EMAIL", file=greeting)
+        connections.close_all()
         for worker in WORKERS:
             supervisor.start(*worker)
         supervisor.start("scheduler")
-        links = _load_demo() if demo else None
-        while links and not links.done():
-            _tend(supervisor, keepers)
-        greeting = links.result() if links else "Add a customer: avs-eval add_tenant --help\n"
         supervisor.start("web", f"--bind={LOOPBACK}:{port}")
         while not _answers(port):
             _tend(supervisor, keepers)
-        print(f"\navs-eval is running on {LOOPBACK}:{port}.\n{greeting}Press Ctrl-C to stop.", flush=True)
+        print(f"\navs-eval is running on {LOOPBACK}:{port}.\n{greeting.getvalue()}Press Ctrl-C to stop.", flush=True)
         while True:
             _tend(supervisor, keepers)
 
@@ -64,24 +63,6 @@ def _tend(supervisor: Supervisor, keepers: Sequence[Keeper]) -> None:
     supervisor.revive()
     for keeper in keepers:
         keeper.ensure()
-
-
-def _load_demo() -> Future[str]:
-    """Load in the background: it waits for workers, which have to be tended meanwhile."""
-    links: Future[str] = Future()
-
-    def load() -> None:
-        try:
-            printed = io.StringIO()
-            call_command("load_demo", stdout=printed)
-            links.set_result(printed.getvalue())
-        except Exception as error:
-            links.set_exception(error)
-        finally:
-            connections.close_all()
-
-    threading.Thread(target=load, daemon=True).start()
-    return links
 
 
 def _require_free(port: int) -> None:
