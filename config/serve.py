@@ -53,7 +53,10 @@ def serve(*, port: int, demo: bool) -> None:
         supervisor.start("web", f"--bind={LOOPBACK}:{port}")
         while not _answers(port):
             _tend(supervisor, keepers)
-        print(f"\navs-eval is running on {LOOPBACK}:{port}.\n{greeting.getvalue()}Press Ctrl-C to stop.", flush=True)
+        print(
+            f"\navs-eval is running on {LOOPBACK}:{port}.\n{greeting.getvalue()}Press Ctrl-C to stop.",
+            flush=True,
+        )
         while True:
             _tend(supervisor, keepers)
 

@@ -67,7 +67,9 @@ def test_a_command_beside_serve_prints_its_port_and_leaves_it_running(service):
 
 def test_a_body_of_unstated_length_is_read(service):
     body = iter([b'{"slug": "piecewise", ', b'"name": "Piecewise", "language": "en"}'])
-    reply = service.new_tenant().api("POST", "products", data=body, headers={"Content-Type": "application/json"})
+    reply = service.new_tenant().api(
+        "POST", "products", data=body, headers={"Content-Type": "application/json"}
+    )
 
     assert (reply.status_code, reply.json()["slug"]) == (201, "piecewise")
 
