@@ -6,12 +6,6 @@ from playwright.sync_api import expect
 
 from tests.documents import samples
 
-DROP = """() => {
-    const dataTransfer = new DataTransfer();
-    for (let n = 0; n < 199; n++) dataTransfer.items.add(new File([`Regel Nummer ${n}.`], `Größe ${n}.md`));
-    dataTransfer.items.add(new File(["x"], "Tabelle.xls"));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 SELECT = """piece => document.getSelection().setBaseAndExtent(piece.firstChild, 8, piece.firstChild, 60)"""
 
 
@@ -29,11 +23,24 @@ def serious_findings(page):
     return [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
 
 
-def test_drop_is_one_upload_and_a_selection_becomes_a_question(customer, page):
-    page.evaluate(DROP)
+def drop(page, paths):
+    """As from a file manager. A DataTransfer made by a script cannot hold a folder."""
+    devtools = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 700, "y": 400, "data": data})
+
+
+def test_drop_is_one_upload_and_a_selection_becomes_a_question(customer, page, tmp_path):
+    (tmp_path / "Regeln" / "alt").mkdir(parents=True)
+    for name in ("Tabelle.xls", "Regeln/.DS_Store", *(f"Regeln/alt/Größe {n}.md" for n in range(199))):
+        (tmp_path / name).write_text(f"Der Text von {name}.", encoding="utf-8")
+    drop(page, tmp_path.iterdir())
     report = page.locator("#upload-report")
     expect(report).to_contain_text("199 new documents.", timeout=60_000)
     expect(report).to_contain_text("Tabelle.xls: This file type is not supported.")
+    assert customer.api("GET", "products/faq/documents/Regeln/alt/Größe 7.md").status_code == 200
+    assert customer.api("GET", "products/faq/documents").json()["count"] == 200
     assert customer.api("GET", "products/faq").json()["corpus_version"] == 1
     assert serious_findings(page) == []
 

@@ -78,6 +78,11 @@ def test_viewer_opens_a_long_document_at_the_quote_or_the_page(web, product, upl
     assert len(shown(web, url, ".avs-block", part="x", page="-1", copy=9)) < 10
 
 
+def test_full_lines_of_a_pdf_are_joined_and_short_ones_and_table_rows_are_not():
+    prose, row = "Wort " * 12 + "Ende", "Tarif " * 12 + "49"
+    assert layout.unwrapped(f"Titel\n{prose}\nweiter\n{row}\nx") == f"Titel\n{prose} weiter\n{row}\nx"
+
+
 def test_parts_show_every_word_once_with_the_right_marks(monkeypatch):
     monkeypatch.setattr(layout, "PART_CHARACTERS", 40)
     rng = random.Random(3)
