@@ -109,6 +109,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("de", "Deutsch"), ("en", "English"), ("tr", "Türkçe")]
 TIME_ZONE = env.str("AVS_TIME_ZONE", default="Europe/Berlin")
 USE_TZ = True
+FORMAT_MODULE_PATH = "web.formats"
 
 # Uploads of files have their own limits, in `documents` and `questions`.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 100 * 1024 * 1024
