@@ -22,6 +22,7 @@ from evaluation.retention.references import held_elsewhere
 from evaluation.runs.models import ENDED, Result
 from pipelines import upkeep as pipeline_upkeep
 from questions.finding import QuoteFinder
+from questions.models import Drafting
 from tenants.errors import Conflict
 
 _PASSAGES = """
@@ -84,6 +85,8 @@ def _require_quiet(product: Product) -> None:
     list(Product.objects.select_for_update().order_by("pk").values_list("pk"))
     if Upload.objects.filter(finished_at=None).exists():
         raise Conflict(_("An upload is being read. Erase the document when that is done."))
+    if product.draftings.filter(status=Drafting.Status.RUNNING).exists():
+        raise Conflict(_("Questions are being drafted. Erase the document when that is done."))
     experimenting = product.experiments.filter(finished_at=None).exists()
     if experimenting or product.runs.exclude(status__in=ENDED).exists():
         raise Conflict(_("A run is under way. Wait for it or cancel it, then erase the document."))
