@@ -17,6 +17,7 @@ from pipelines.editing import delete_pipeline, save_pipeline
 from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from web.api.base import ApiView
+from web.api.chatbots import HttpSettingsSerializer
 
 
 class PipelineHeadSerializer(serializers.Serializer):
@@ -32,7 +33,7 @@ class ChunkingSerializer(serializers.Serializer):
     overlap = serializers.IntegerField(min_value=0, required=False, help_text="Only `fixed` reads it.")
 
 
-class PipelineSerializer(PipelineHeadSerializer):
+class PipelineSerializer(PipelineHeadSerializer, HttpSettingsSerializer):
     """Settings that are left out take their defaults."""
 
     # These fields only describe: the settings are checked by the pipeline, for every front.
