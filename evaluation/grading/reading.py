@@ -95,10 +95,10 @@ def overview(run: Run) -> Overview | None:
         return None
     grades = Grade.objects.filter(result__run=run)
     failed = defaultdict(list)
-    for *result, kind in grades.filter(outcome=Outcome.FAIL).values_list(
+    for pk, scored, rank, answerable, kind in grades.filter(outcome=Outcome.FAIL).values_list(
         "result", "result__scored", "result__rank", "result__version__answerable", "version__kind"
     ):
-        failed[tuple(result)].append(kind)
+        failed[pk, scored, rank, answerable].append(kind)
     causes = Counter(
         cause_of(kinds, scored=scored, rank=rank, answerable=answerable)
         for (_pk, scored, rank, answerable), kinds in failed.items()

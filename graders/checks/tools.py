@@ -15,7 +15,7 @@ Call = tuple[str, Any]
 def _call(call: dict[str, Any]) -> Call:
     """Reads our shape, Anthropic's, OpenAI's and Haystack's."""
     inner = call["function"] if isinstance(call.get("function"), dict) else call
-    arguments = next((inner[name] for name in ("arguments", "input", "args") if name in inner), {})
+    arguments: Any = next((inner[name] for name in ("arguments", "input", "args") if name in inner), {})
     if isinstance(arguments, str):
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)

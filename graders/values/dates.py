@@ -105,8 +105,8 @@ def _dates(match: regex.Match[str]) -> Iterator[Value]:
     if "either" in parts and day is not None and day <= 12:
         days.append(Day(year, day, month))
     if parts.get("first"):
-        yield Value(Kind.DATE, *match.span(), days=(Day(year, month, int(parts["first"])),))
-    yield Value(Kind.DATE, *match.span(), days=tuple(days))
+        yield Value(Kind.DATE, match.start(), match.end(), days=(Day(year, month, int(parts["first"])),))
+    yield Value(Kind.DATE, match.start(), match.end(), days=tuple(days))
 
 
 def _time(match: regex.Match[str]) -> Value:
@@ -114,7 +114,7 @@ def _time(match: regex.Match[str]) -> Value:
     half = match.groupdict().get("half")
     if half and 1 <= hour <= 12:
         hour = hour % 12 + (12 if half == "p" else 0)
-    return Value(Kind.TIME, *match.span(), numbers=(Fraction(hour * 100 + minute),))
+    return Value(Kind.TIME, match.start(), match.end(), numbers=(Fraction(hour * 100 + minute),))
 
 
 def find_dates(folded: str) -> list[Value]:

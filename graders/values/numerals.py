@@ -53,7 +53,7 @@ _DECIMAL = regex.compile(r"(?P<whole>[0-9]*)(?:[.,](?P<decimals>[0-9]+))?")
 
 def _readings(digits: str) -> tuple[Fraction, ...]:
     """ "1.234" is 1234 or 1.234. "14.000" is never 14: nobody pads a decimal to three places."""
-    readings = []
+    readings: list[Fraction] = []
     for pattern in (_GROUPED, _DECIMAL):
         match = pattern.fullmatch(digits)
         if match and not (readings and digits.endswith("0")):
@@ -183,6 +183,6 @@ def in_words(folded: str) -> Iterator[Numeral]:
         for match in pattern.finditer(folded):
             number = _spelled(language, tuple(match.captures("part")))
             # "One day" and "eines Tages" count nothing.
-            yield Numeral(*match.span(), (number,), language, loose=number <= 1)
+            yield Numeral(match.start(), match.end(), (number,), language, loose=number <= 1)
     for match in regex.finditer(r"\ban?(?= (?:minute|hour|day|week|month|year)\b)", folded):
-        yield Numeral(*match.span(), (Fraction(1),), "en", loose=True)
+        yield Numeral(match.start(), match.end(), (Fraction(1),), "en", loose=True)

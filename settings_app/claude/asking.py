@@ -121,7 +121,7 @@ class _Asking:
         self._recall()
         self.deadline = time.monotonic() + seconds
         with connect(key) as client, ThreadPoolExecutor(CONCURRENCY) as pool:
-            start = partial(pool.submit, send, client)
+            start = partial(pool.submit, partial(send, client))
             while self._may_start() or self.flying:
                 if self._may_start() and not self.wanted():
                     self.waiting.clear()
@@ -141,7 +141,7 @@ class _Asking:
         for state in reversed(list(recent.values_list("state", flat=True))):
             self._adapt(State(state))
         for digest, state, error in calls.exclude(error=None).values_list("digest", "state", "error"):
-            if not self._may_repeat(digest, State(state)):
+            if error and not self._may_repeat(digest, State(state)):
                 self.replies.setdefault(digest, Reply(error=Message.from_json(error)))
         self.waiting = deque(request for request in self.waiting if request.digest not in self.replies)
 

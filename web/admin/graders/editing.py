@@ -93,7 +93,7 @@ def _edit(request: HttpRequest, grader: Grader) -> HttpResponse:
             save_grader(actor_of(request), grader)
             messages.success(request, _("“%(name)s” is saved.") % {"name": grader.title})
             return redirect("graders")
-    runs = graded_runs(grader.product).filter(grader_metrics__has_key=grader.slug) if grader.pk else []
+    runs = graded_runs(grader.product).filter(grader_metrics__has_key=grader.slug)
     return render_page(
         request,
         "graders/form.html",
