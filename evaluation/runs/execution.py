@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -80,13 +81,13 @@ def _work(run: Run) -> None:
         if not _prepare(run, search):
             wake_run(run)
             return
-    corpus = HeldCorpus(run, search)
+    corpus, submitted = HeldCorpus(run, search), workload.submitted or {}
     while run.progress_done < run.question_count and not _has_too_many_errors(run):
         ids = workload.version_ids[run.progress_done :][:MOST_QUESTIONS_AT_ONCE]
         by_id = QuestionVersion.objects.in_bulk(ids)
         versions = [by_id[pk] for pk in ids]
         if search is None:
-            retrievals = [submitted_retrieval(workload.submitted.get(v.key)) for v in versions]
+            retrievals = [submitted_retrieval(submitted.get(version.key)) for version in versions]
         else:
             retrievals = search.retrieve_some([version.question for version in versions])
         record(run, versions[: len(retrievals)], retrievals, corpus)
@@ -119,10 +120,10 @@ def _has_too_many_errors(run: Run) -> bool:
 
 
 def _error_summary(run: Run) -> Message:
-    first = run.results.filter(error__isnull=False).earliest("pk")
+    first: Any = run.results.filter(error__isnull=False).earliest("pk").error
     return message(
         "Questions with an error: %(errors)s of %(questions)s. The first was: %(cause)s",
         errors=run.error_count,
         questions=run.question_count,
-        cause=Message.from_json(first.error),
+        cause=Message.from_json(first),
     )

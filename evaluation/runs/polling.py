@@ -17,7 +17,7 @@ from evaluation.runs.state import product_state
 from tenants.context import current_tenant
 
 _KEPT_RUNS = 10_000
-_kept: dict[tuple[str, str, str], str] = {}
+_kept: dict[tuple[str, str | None, str], str] = {}
 
 # PostgreSQL gives each version of a row its own transaction id and place.
 _STAMP = "id::text || ' ' || xmin::text || ctid::text"

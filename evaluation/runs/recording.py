@@ -1,5 +1,6 @@
 """Scoring a batch of questions and storing their results."""
 
+import json
 import math
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -7,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 from django.db import connection, transaction
-from psycopg.types.json import Json
 
 from documents.texts import store_texts
 from evaluation.runs import leases
@@ -22,7 +22,14 @@ from tenants.messages import message
 
 MOST_PASSAGES = 100
 """Ten are scored. More are kept, because a judge must see all that the answer was written from."""
-_UNSCORED = {"scored": False, "error": None, "rank": None, "scores": {}, "diagnosis": "", "findings": []}
+_UNSCORED: dict[str, Any] = {
+    "scored": False,
+    "error": None,
+    "rank": None,
+    "scores": {},
+    "diagnosis": "",
+    "findings": [],
+}
 
 
 def record(
@@ -65,9 +72,9 @@ def record(
 def _insert(results: Sequence[Mapping[str, Any]]) -> None:
     """As one JSON value. `bulk_create` took longer than searching and scoring together."""
     table, columns = Result._meta.db_table, ", ".join(f'"{name}"' for name in results[0])
-    rows = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
+    rows = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s::json)"
     with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {table} ({columns}) {rows}", [Json(results)])
+        cursor.execute(f"INSERT INTO {table} ({columns}) {rows}", [json.dumps(results)])
 
 
 def outcome(spec: QuestionSpec, retrieval: Retrieval, corpus: HeldCorpus) -> dict[str, Any]:

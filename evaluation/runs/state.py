@@ -59,7 +59,7 @@ def product_states(products: Sequence[Product]) -> dict[int, State]:
         "failed": live.filter(status=Status.FAILED).order_by("-finished_at"),
         "active": Run.objects.filter(holds_slot=True, status__in=RETRIEVING),
     }
-    rows = list(
+    rows: list[Any] = list(
         Product.objects.filter(pk__in=[product.pk for product in products]).values(
             "pk",
             "corpus_version",

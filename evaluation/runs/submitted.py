@@ -5,6 +5,7 @@ Fields that we do not know are ignored, so a run's own results can be submitted 
 
 import math
 import unicodedata
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -40,7 +41,10 @@ def submitted_retrieval(result: dict[str, Any] | None) -> Retrieval:
     if "error" in result:
         return Retrieval(error=message("Your system reported: %(error)s", error=result["error"]))
     return Retrieval(
-        passages=tuple(Passage(*fields, pages=tuple(pages)) for *fields, pages in result["retrieved"]),
+        passages=tuple(
+            Passage(document, chunk_id, text, score, tuple(pages))
+            for document, chunk_id, text, score, pages in result["retrieved"]
+        ),
         seconds=result["seconds"],
         answer=result["answer"],
         tool_calls=tuple(result["tool_calls"]),
@@ -64,15 +68,18 @@ def _passage(value: object, path: str) -> list[Any]:
     """The fields of `Passage`, in their order."""
     fields = _object(value, path)
     single = [] if fields.get("page") is None else [fields["page"]]
-    pages = _list(fields.get("pages") or single, f"{path}.pages")
-    if not all(type(page) is int and page > 0 for page in pages):
+    pages = [
+        _number(page, f"{path}.pages") or 0.0
+        for page in _list(fields.get("pages") or single, f"{path}.pages")
+    ]
+    if not all(page.is_integer() and page > 0 for page in pages):
         raise _wrong(f"{path}.pages", _("Pages are whole numbers, counted from 1."))
     return [
         _name(fields.get("document"), f"{path}.document"),
         _name(fields.get("chunk_id"), f"{path}.chunk_id"),
         _text(fields.get("text"), f"{path}.text"),
         _number(fields.get("score"), f"{path}.score"),
-        pages,
+        [int(page) for page in pages],
     ]
 
 
@@ -93,8 +100,9 @@ def _text(value: object, path: str) -> str | None:
 def _number(value: object, path: str) -> float | None:
     if value is None:
         return None
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return float(value) if math.isfinite(value) else None
+    if isinstance(value, int | float | str) and not isinstance(value, bool):
+        with suppress(ValueError):
+            return number if math.isfinite(number := float(value)) else None
     raise _wrong(path, _("Expected a number."))
 
 

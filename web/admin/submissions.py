@@ -50,8 +50,8 @@ class SubmissionForm(forms.Form):
 def run_submit(request: HttpRequest) -> HttpResponse:
     product = current_product(request)
     usual = product.pipelines.filter(kind="submission").first()
-    bound = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form = SubmissionForm(*bound, initial={"pipeline": usual.slug if usual else "my-system"})
+    initial = {"pipeline": usual.slug if usual else "my-system"}
+    form = SubmissionForm(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():
         data = form.cleaned_data
         with errors_on(form):

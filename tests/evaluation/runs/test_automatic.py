@@ -131,7 +131,10 @@ def test_a_new_live_pipeline_makes_a_run_due(handbook, api, evaluate, work):
     assert (latest(api)["pipeline"], latest(api)["stale"], Run.objects.count()) == ("new", False, 2)
 
 
-def test_an_upload_that_came_before_the_questions_is_not_dropped(handbook, api, work):
+def test_an_upload_that_came_before_the_questions_is_not_dropped(product, api, upload, work):
+    upload(use_keywords(product), DOCUMENTS)
+    work()
+    add_questions(product)
     assert not Run.objects.exists()
     work(only="runs.", later=True)
     assert (latest(api)["trigger"], latest(api)["corpus_version"]) == ("upload", 1)

@@ -103,7 +103,12 @@ def test_a_wrong_submission_names_the_cause_and_leaves_nothing(product, api, bod
 def test_numbered_ids_decomposed_names_and_inactive_questions_do_no_harm(product, api, make_question, work):
     make_question(product, "Wie?", {"document": "gebühr.md", "chunk_id": "7"}, id="1")
     make_question(product, "Alt?", id="old", active=False)
-    passage = {"document": unicodedata.normalize("NFD", "gebühr.md"), "chunk_id": 7}
+    passage = {
+        "document": unicodedata.normalize("NFD", "gebühr.md"),
+        "chunk_id": 7,
+        "score": "0.5",
+        "page": 2.0,
+    }
     reply = send(api, [{"question_id": 1, "retrieved": [passage]}, {"question_id": "old", "retrieved": []}])
     work()
     assert [each["rank"] for each in results(api, reply.json()["run_id"])] == [1]
