@@ -5,6 +5,7 @@ from the file, and needs neither PostgreSQL's programs nor the same version of t
 """
 
 import json
+import logging
 import re
 import zipfile
 import zlib
@@ -25,6 +26,8 @@ from django_tenants.utils import schema_context
 from psycopg.sql import SQL, Composed, Identifier
 
 from tenants.encryption import EncryptedTextField, cipher
+
+logger = logging.getLogger(__name__)
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -64,6 +67,7 @@ def reading(file: IO[bytes]) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]
                 raise _too_new()
             yield archive, manifest
     except DAMAGE as error:
+        logger.warning("A backup could not be read: %r", error)
         raise ValidationError(_("This file is damaged, or is not a backup of avs-eval.")) from error
 
 
@@ -119,6 +123,8 @@ def load_schema(
         tables = _tables(schema)
         if any(set(tables.get(table, ())) != set(columns) for table, columns in contents["tables"].items()):
             raise ValidationError(_("The tables in this backup do not fit this version of avs-eval."))
+        # A migration earlier in the transaction leaves some foreign keys immediate.
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for table in contents["tables"]:  # migrations may have added rows of their own
             cursor.execute(SQL("DELETE FROM {}").format(Identifier(schema, table)))
         for table, columns in contents["tables"].items():

@@ -10,17 +10,17 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.drill.audit import audit
+from benchmarks.drill.audit import SETTLING_SECONDS, audit
 from benchmarks.drill.killing import kill, victims
 from benchmarks.drill.workload import Receiver, Workload
 from tests.fixtures.claude import ClaudeServer
-from tests.service import Service
+from tests.service import Service, wait_for
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.drill", description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--pause", type=float, default=4, help="mean seconds between two kills")
+    parser.add_argument("--pause", type=float, default=2, help="mean seconds of waiting before a kill")
     parser.add_argument("--tenants", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0, help="fixes the victims, the pauses and the uploads")
     options = parser.parse_args()
@@ -55,7 +55,11 @@ def disturb(
     with ThreadPoolExecutor(len(workloads)) as pool:
         working = [pool.submit(workload.work_until, finished) for workload in workloads]
         try:
-            for victim in victims(kills, chance):
+            for number, victim in enumerate(victims(kills, chance)):
+                # Kills come in pairs, so that some hit a recovery. Between pairs the service has to be
+                # at work again, or on a slow machine they would only hit processes that are starting.
+                if number % 2 == 0:
+                    wait_for_work(workloads)
                 time.sleep(chance.uniform(0, 2 * pause))
                 kill(service, victim)
                 killed[victim] += 1
@@ -64,6 +68,15 @@ def disturb(
         for work in working:
             work.result()
     return killed
+
+
+def wait_for_work(workloads: list[Workload]) -> None:
+    before = sum(workload.ended_runs for workload in workloads)
+    wait_for(
+        lambda: sum(workload.ended_runs for workload in workloads) > before,
+        SETTLING_SECONDS,
+        "a run to end after the last kill",
+    )
 
 
 def listed(counts: Counter[str]) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import requests
 
 from tests.fixtures.claude import KEY
-from tests.service import ServedTenant
+from tests.service import ENDED, ServedTenant
 
 QUESTIONS = 40
 PRODUCT = "products/drill"
@@ -52,7 +52,7 @@ class Workload:
         self.tenant, self.receiver, self.chance = tenant, receiver, chance
         self.accepted_documents: set[str] = set()
         self.accepted_runs: set[str] = set()
-        self._uploads = 0
+        self.ended_runs = self._uploads = self._upload_id = 0
         self._set_up()
 
     def call(self, method: str, path: str, **options: Any) -> Any:
@@ -73,6 +73,14 @@ class Workload:
         while not finished.wait(self.chance.uniform(0.5, 4)):
             # A refusal promises nothing, so only what was accepted is remembered.
             with suppress(requests.RequestException):
+                runs = self.call("GET", "runs", params={"limit": 20})
+                self.ended_runs = runs["count"] - sum(run["status"] not in ENDED for run in runs["results"])
+                # Runs wait for uploads, so an endless stream of them would leave no run to disturb.
+                if (
+                    self._upload_id
+                    and not self.call("GET", f"{PRODUCT}/uploads/{self._upload_id}")["finished"]
+                ):
+                    continue
                 if self.chance.random() < 0.6:
                     self._upload(is_harmful=self.chance.random() < 0.5)
                 else:
@@ -89,7 +97,8 @@ class Workload:
         ]
         files = [(note, f"Note {self._uploads} is about no article.")]
         files += [(f"article-{number}.txt", fact) for number, fact in enumerate(facts)]
-        self.call("POST", f"{PRODUCT}/documents", files=[("file", file) for file in files])
+        upload = self.call("POST", f"{PRODUCT}/documents", files=[("file", file) for file in files])
+        self._upload_id = upload["id"]
         self.accepted_documents.add(note)
 
     def _set_up(self) -> None:

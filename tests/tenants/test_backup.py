@@ -12,7 +12,7 @@ from settings_app.models import TenantSettings
 from tenants.backup import export_tenant, restore_tenant
 from tenants.errors import Conflict
 from tenants.jobs import wake
-from tenants.models import Job, ProductState, Tenant
+from tenants.models import Job, ProductState, Tenant, Usage
 from tenants.provisioning import set_domains
 from tests.fixtures.clients import TenantClient
 
@@ -47,20 +47,25 @@ def schemas():
         return cursor.fetchall()
 
 
-def test_a_copy_has_the_data_the_jobs_and_the_state_but_not_the_addresses(tenant, api, product):
+def test_a_copy_has_the_data_the_jobs_and_the_state_but_not_the_addresses(tenant, api, product, upload):
+    upload(product, {"a.md": "Ein Dokument und seine Version verweisen aufeinander."})
     set_domains(tenant, ["eval.acme.example"])
     ProductState.objects.update_or_create(tenant=tenant, product="handbook", defaults={"mrr": 0.25})
+    Usage.objects.create(tenant=tenant, documents=3, storage_bytes=0, questions=0)
     wake("later.work", 7)
 
     copy = restored(exported(tenant), slug="copy")
 
     client = TenantClient(copy, authorization=api.defaults["HTTP_AUTHORIZATION"])
     assert client.get("/api/v1/products").json() == api.get("/api/v1/products").json()
+    documents = "/api/v1/products/handbook/documents"
+    assert client.get(documents).json() == api.get(documents).json()
     added = client.post("/api/v1/products", json={"slug": "next", "name": "Next", "language": "tr"})
     assert added.status_code == 201  # its sequences go on where they were
     assert api.get("/api/v1/products").json()["count"] == 1
     assert Job.objects.get(tenant=copy, name="later.work").args == [7]
     assert ProductState.objects.get(tenant=copy, product="handbook").mrr == 0.25
+    assert Usage.objects.get(tenant=copy).documents == 3
     assert [domain.domain for domain in copy.domains.all()] == ["copy.localhost"]
 
 
