@@ -12,6 +12,8 @@ from tenants.context import current_site_name
 
 logger = logging.getLogger(__name__)
 
+NOT_SENDING = (".console.EmailBackend", ".dummy.EmailBackend")
+
 
 def invitation_email(user: User, link: str) -> EmailMessage:
     with translation.override(user.language or translation.get_language()):
@@ -38,9 +40,9 @@ def reset_email(user: User, link: str) -> EmailMessage:
 
 
 def deliver(email: EmailMessage) -> bool:
-    """Whether a mail server took it. Without EMAIL_URL it is only printed."""
+    """Whether a mail server took it."""
     try:
-        return bool(email.send()) and not settings.EMAIL_BACKEND.endswith(".console.EmailBackend")
+        return bool(email.send()) and not settings.EMAIL_BACKEND.endswith(NOT_SENDING)
     except (OSError, ValueError) as error:
         logger.error("An email could not be sent: %s", error)
         return False

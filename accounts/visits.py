@@ -24,7 +24,7 @@ LINK_LIFETIME = timedelta(minutes=5)
 
 def as_visitor(operator: Actor) -> Actor:
     """How an operator appears in a tenant's log. No email address has this form, so no user can."""
-    return Actor(f"avs-it:{operator.name}", Role.EDITOR)
+    return Actor(f"avs-it:{operator.name}", operator.role)
 
 
 def require_served(tenant: Tenant) -> None:
@@ -42,7 +42,7 @@ def open_visit(operator: Actor, tenant: Tenant, reason: str) -> str:
         user, _new = User.objects.update_or_create(
             email=visitor.name,
             defaults={
-                "role": visitor.role,
+                "role": Role.EDITOR,
                 "language": get_language(),
                 "visit_ends_at": timezone.now() + VISIT,
                 # A new random value, which keeps the sessions of earlier visits from coming back to life.

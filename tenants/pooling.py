@@ -11,8 +11,8 @@ def sessions_are_shared(connect: Callable[[], Any] | None = None) -> bool:
     """Whether two open connections meet in one server process, or one of them moves to another."""
     connect = connect or (lambda: connections.create_connection(DEFAULT_DB_ALIAS))
     with closing(connect()) as first, closing(connect()) as second:
-        seen = [_server_process(one) for one in (first, second) * 3]
-    return len(set(seen)) != 2 or seen != seen[:2] * 3
+        ones, others = ({_server_process(each) for _ in range(3)} for each in (first, second))
+    return len(ones) > 1 or len(others) > 1 or ones == others
 
 
 def _server_process(connection: Any) -> int:

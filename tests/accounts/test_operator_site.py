@@ -13,6 +13,8 @@ from django_tenants.utils import schema_exists, tenant_context
 from accounts import audit, tenancy
 from accounts.models import AuditEntry, User
 from evaluation.usage import MEASURE, refresh_usage
+from pipelines.models import Pipeline
+from pipelines.outside.headers import stored_headers
 from settings_app.models import TenantSettings
 from tenants.context import schema_version
 from tenants.models import Domain, Job, ProductState, Tenant, Usage
@@ -31,6 +33,7 @@ NEW = QUOTAS | {"slug": "nord", "name": "Nord AG", "email": "chef@nord.example",
 
 
 def shown_link(page):
+    assert 'id="secret"' in page.text, page.context["form"].errors
     return html.unescape(re.search(r'id="secret">([^<]+)<', page.text)[1])
 
 
@@ -44,8 +47,9 @@ def schemas():
         return cursor.fetchall()
 
 
-def test_one_form_creates_tenant_domains_and_admin(operator, mailoutbox):
+def test_one_form_creates_tenant_domains_admin_and_chatbot(operator, mailoutbox):
     form = NEW | {"domains": "https://Eval.Nord.example/\n", "granted_hosts": "Bot.intern:8080"}
+    form |= {"url": "http://bot.intern:8080/run", "preset": "hayhooks", "headers": "X-Key: s3cret"}
     link = shown_link(operator.post("/admin/tenants/new/", form))
     assert link.startswith("http://eval.nord.example")
     assert link in mailoutbox[0].body
@@ -59,6 +63,9 @@ def test_one_form_creates_tenant_domains_and_admin(operator, mailoutbox):
     assert not User.objects.filter(email="chef@nord.example").exists()
     with tenant_context(nord):
         assert TenantSettings.load().language == "tr"
+        live = Pipeline.objects.get(live=True)
+        assert (live.config["url"], stored_headers(live)) == (form["url"], {"X-Key": "s3cret"})
+        assert "s3cret" not in str(list(AuditEntry.objects.values()))
 
 
 def test_a_creation_that_fails_half_way_leaves_nothing_and_can_be_repeated(operator):
@@ -82,6 +89,7 @@ def test_a_creation_that_fails_half_way_leaves_nothing_and_can_be_repeated(opera
         ({"domains": "localhost"}, "in use already"),
         ({"domains": "two words"}, "not a host name"),
         ({"granted_hosts": "10.0.0.0/8"}, "not a host name"),
+        ({"url": "bot.intern"}, "full address"),
         ({"max_documents": 10**12}, "less than or equal"),
     ],
 )

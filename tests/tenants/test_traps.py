@@ -92,7 +92,7 @@ def test_no_connection_is_opened_before_the_web_server_forks(monkeypatch):
     assert database["CONN_MAX_AGE"] > 0
 
 
-@pytest.mark.parametrize("server_processes", [[7], [7, 8, 9]], ids=["last used", "round robin"])
+@pytest.mark.parametrize("server_processes", [[7], [7, 8]], ids=["last used", "round robin"])
 def test_a_pooler_in_transaction_mode_is_noticed(db, server_processes):
     pooled = mock.MagicMock()
     pooled.cursor().__enter__().fetchone.side_effect = ([pid] for pid in itertools.cycle(server_processes))

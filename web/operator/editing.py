@@ -15,9 +15,15 @@ from django_tenants.utils import tenant_context
 from accounts import tenancy
 from accounts.actors import Actor, actor_of
 from accounts.roles import Role
+from evaluation.runs.chatbots import connect_chatbot
+from pipelines.kinds import Kind
+from pipelines.models import Pipeline
+from pipelines.products import create_product
 from settings_app.models import TenantSettings
 from tenants.addresses import clean_domain
 from tenants.models import Tenant
+from tenants.outbound import validate_url
+from web.admin.chatbots import PRESET_NAMES, HeadersForm
 from web.admin.identity.forms import LinesField
 from web.admin.identity.users import show_invitation
 from web.admin.pages import errors_on, page, render_page
@@ -55,12 +61,29 @@ class TenantForm(forms.ModelForm):
 class NewTenantForm(TenantForm):
     email = forms.EmailField(label=gettext_lazy("Email address of the first administrator"), max_length=254)
     language = forms.ChoiceField(label=gettext_lazy("Language"), choices=settings.LANGUAGES)
+    url = forms.CharField(
+        label=gettext_lazy("Address"),
+        required=False,
+        validators=[validate_url],
+        help_text=gettext_lazy("Leave it empty if the customer will upload documents or connect it later."),
+    )
+    preset = forms.ChoiceField(label=gettext_lazy("Kind of API"), choices=PRESET_NAMES, required=False)
+    headers = HeadersForm.base_fields["headers"]
 
     class Meta(TenantForm.Meta):
         fields = ["slug", *tenancy.EDITABLE]
 
     def furnish(self, actor: Actor) -> None:
-        TenantSettings(language=self.cleaned_data["language"]).save()
+        values = self.cleaned_data
+        TenantSettings(language=values["language"]).save()
+        if values["url"]:
+            product = create_product(actor, "chatbot", values["name"], values["language"])
+            config = {
+                "preset": values["preset"] or "plain",
+                "url": values["url"],
+                "headers": values["headers"],
+            }
+            connect_chatbot(actor, Pipeline(product=product, slug="chatbot", kind=Kind.HTTP, config=config))
 
 
 @page(Role.ADMIN, post=Role.ADMIN)
