@@ -31,5 +31,6 @@ def pytest_configure(config):
     import django
 
     django.setup()
+    pytest.register_assert_rewrite("tests.fixtures")
     for module in pkgutil.iter_modules([str(FIXTURES)]):
         config.pluginmanager.import_plugin(f"tests.fixtures.{module.name}")

@@ -138,6 +138,8 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": r"/(api/v1(/products/\{\w+\}(?=/))?|admin)",
     "COMPONENT_SPLIT_REQUEST": True,
+    # Without the hook that names each set of choices, they stand where they are used.
+    "POSTPROCESSING_HOOKS": [],
 }
 
 UNFOLD = {

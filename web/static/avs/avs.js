@@ -34,3 +34,8 @@ function showMenu(open) {
   document.querySelector("[data-toggle-menu]")?.setAttribute("aria-expanded", open);
   if (open) document.querySelector("#sidebar a").focus();
 }
+
+// Unfold listens to every file input that lacks this mark, and fails on those that are not its own widget.
+document.addEventListener("DOMContentLoaded", () => {
+  for (const input of document.querySelectorAll("input[type=file]")) input.hasChangeListener = true;
+});
