@@ -194,8 +194,9 @@ def main() -> None:
     language = options.data.removeprefix("xquad-")
     data = datasets.chroma() if options.data == "chroma" else datasets.xquad(language, by_article=True)
 
+    variables = {"AVS_WARM_UP": "1", "AVS_DATASETS": str(datasets.folder().resolve())}
     agrees = True
-    with tempfile.TemporaryDirectory() as scratch, Service(Path(scratch, "home"), AVS_WARM_UP="1") as service:
+    with tempfile.TemporaryDirectory() as scratch, Service(Path(scratch, "home"), **variables) as service:
         bench = Bench(service, data, options.embedder, options.scale)
         print("| Case | avs-eval | Stock | Ratio | Goal | |\n|---|---|---|---|---|---|")
         for name in options.cases or CASES:

@@ -21,6 +21,7 @@ from haystack_integrations.components.rankers.sentence_transformers import (
     SentenceTransformersSimilarityRanker,
 )
 
+from documents.extraction.extracted import tidy
 from pipelines.chunking import cut_by_rule
 from pipelines.config import Chunking
 
@@ -66,7 +67,7 @@ class Stock:
         """Add the very passages that the service makes, and return the seconds that it took."""
         passages = [
             Document(id=f"{name}:{start}", content=text[start:end])
-            for name, text in documents.items()
+            for name, text in zip(documents, map(tidy, documents.values()), strict=True)
             for start, end in cut_by_rule(text, chunking)
         ]
         started = time.perf_counter()
