@@ -45,14 +45,14 @@ def show(found: Json) -> None:
     for variant in found["variants"]:
         if not variant["metrics"]:
             raise SystemExit(f"{variant['label']}: {variant['error']}")
-        chunking, p_value = variant["config"]["chunking"], variant["corrected_p_value"]
+        chunking, lead = variant["config"]["chunking"], variant["leads"].get("search")
         cells = [
             variant["number"] or "live",
             chunking["strategy"],
             chunking["words"],
             *(f"{variant['metrics'][name]:.3f}" for name in ("recall_at_5", "mrr", "evidence_recall_at_5")),
             f"{variant['characters']:,.0f}",
-            "" if p_value is None else f"{p_value:.3f}",
+            f"{lead['corrected_p_value']:.3f}" if lead else "",
         ]
         print(f"| {' | '.join(map(str, cells))} |")
     print(f"\n{found['question_count']} questions. {found['advice']}")

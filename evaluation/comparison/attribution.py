@@ -8,6 +8,7 @@ from enum import StrEnum
 from evaluation.scoring.metrics import TOP
 
 DEPTH = 10
+NOTABLE_SHARE = 0.25
 
 
 class Change(StrEnum):
@@ -123,15 +124,25 @@ def attribute(
     return regressions
 
 
-def culprits(regressions: Sequence[Regression]) -> list[Culprit]:
-    """The documents that were blamed, the most damaging first."""
+def culprits(regressions: Sequence[Regression], improved: Sequence[Move]) -> list[Culprit]:
+    """The documents worth acting on, the most damaging first.
+
+    Any upload moves some question down a place. A document that broke none is named only if,
+    less what it improved, it did a notable share of all the damage.
+    """
     blamed: defaultdict[Suspect, list[Move]] = defaultdict(list)
     for regression in regressions:
         if regression.cause:
             blamed[regression.cause].append(regression.move)
-    ranked = sorted(blamed, key=lambda s: (-sum(move.damage for move in blamed[s]), s.document))
+    gains: defaultdict[str | None, float] = defaultdict(float)
+    for move in improved:
+        gains[move.after.source] -= move.damage
+    net = {s: sum(move.damage for move in moves) - gains[s.document] for s, moves in blamed.items()}
+    notable = NOTABLE_SHARE * sum(regression.move.damage for regression in regressions)
     return [
-        Culprit(s.document, s.harm, sum(move.broke for move in blamed[s]), len(blamed[s])) for s in ranked
+        Culprit(suspect.document, suspect.harm, broke, len(blamed[suspect]))
+        for suspect in sorted(blamed, key=lambda suspect: (-net[suspect], suspect.document))
+        if (broke := sum(move.broke for move in blamed[suspect])) or net[suspect] >= notable
     ]
 
 

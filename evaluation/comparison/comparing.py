@@ -56,6 +56,19 @@ class Comparison:
     def compared(self) -> int:
         return len(self.pairing.shared)
 
+    @property
+    def trimmed(self) -> bool:
+        """Retention has removed the results of one of the runs."""
+        return any(run and run.details_trimmed for run in (self.candidate, self.baseline))
+
+    @property
+    def broke_count(self) -> int:
+        return sum(regression.move.broke for regression in self.regressed)
+
+    @property
+    def fixed_count(self) -> int:
+        return sum(move.fixed for move in self.improved)
+
 
 def compare(candidate: Run, baseline: Run | None) -> Comparison:
     if baseline and baseline.product_id != candidate.product_id:
@@ -66,6 +79,7 @@ def compare(candidate: Run, baseline: Run | None) -> Comparison:
     metrics = {name: found[name] for name in METRICS if name in found}
     graders = grader_figures(baseline, candidate)
     moves = pairing.moves()
+    improved = sorted((move for move in moves if move.damage < 0), key=lambda move: move.damage)
     regressed = attribution.attribute(moves, _by_name(changed.documents), same_pipeline=not changed.pipeline)
 
     settings = TenantSettings.load()
@@ -89,8 +103,8 @@ def compare(candidate: Run, baseline: Run | None) -> Comparison:
         graders=graders,
         conclusion=conclude(pairing.scores, metrics) if figures.scored and figures.baseline_scored else None,
         regressed=regressed,
-        improved=sorted((move for move in moves if move.damage < 0), key=lambda move: move.damage),
-        culprits=attribution.culprits(regressed),
+        improved=improved,
+        culprits=attribution.culprits(regressed, improved),
         policy=policy,
         verdict=verdict,
         findings=findings,
@@ -106,10 +120,11 @@ def _what_changed(baseline: Run, candidate: Run, pairing: Pairing) -> WhatChange
     outside = candidate.kind != "builtin"
     # A run that stopped early has neither all its results nor its models' revisions.
     whole = bool(baseline.metrics and candidate.metrics)
+    trimmed = baseline.details_trimmed or candidate.details_trimmed
     return WhatChanged(
         documents=documents,
         corpus=bool(documents.names) or (outside and baseline.corpus_version != candidate.corpus_version),
-        questions=pairing.question_changes() if whole else QuestionChanges(),
+        questions=pairing.question_changes() if whole and not trimmed else QuestionChanges(),
         pipeline=any(baseline.pipeline_config[part] != candidate.pipeline_config[part] for part in SETTINGS)
         or (whole and baseline.model_revisions != candidate.model_revisions)
         or (outside and baseline.pipeline_slug != candidate.pipeline_slug),

@@ -57,4 +57,6 @@ def _explain(run: Run) -> Explanation:
         culprits=[asdict(culprit) for culprit in comparison.culprits[:CULPRITS_KEPT]],
         regressed_count=len(comparison.regressed),
         improved_count=len(comparison.improved),
+        broke_count=comparison.broke_count,
+        fixed_count=comparison.fixed_count,
     )

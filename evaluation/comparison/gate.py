@@ -59,6 +59,7 @@ class GraderFigures:
     judged: int
     errors: int
     threshold: float | None = None
+    too_many_errors: bool = False
     version_changed: bool = False
     compared: int = 0
     difference: Difference | None = None
@@ -81,8 +82,6 @@ class Figures:
     graders: Sequence[GraderFigures] = ()
 
 
-# As for a run's questions: a rate is not trusted when more than this share went unjudged.
-MAX_UNJUDGED = 0.05
 SEVERITY = (Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.PASS)
 
 
@@ -144,6 +143,6 @@ def _of_graders(figures: Figures) -> list[Finding]:
             continue
         if exceeds(grader.failure_rate, grader.threshold):
             findings.append(Finding(Rule.GRADER_ABOVE_THRESHOLD, Verdict.FAIL, grader.slug))
-        elif grader.errors > MAX_UNJUDGED * (grader.judged + grader.errors):
+        elif grader.too_many_errors:
             findings.append(Finding(Rule.GRADER_UNJUDGED, Verdict.INCONCLUSIVE, grader.slug))
     return findings

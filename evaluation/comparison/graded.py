@@ -4,10 +4,11 @@ from collections import defaultdict
 
 from django.db.models import QuerySet
 
-from evaluation.comparison.gate import GraderFigures
+from evaluation.comparison.gate import MIN_SHARED, GraderFigures
 from evaluation.grading.models import Grade
+from evaluation.grading.summaries import MAX_UNJUDGED
 from evaluation.runs.models import Result, Run
-from evaluation.scoring.paired import difference
+from evaluation.scoring.paired import Difference, difference
 from graders.kinds import name_of
 from graders.samples import Outcome
 
@@ -28,11 +29,7 @@ def failed_grades(results: QuerySet[Result]) -> defaultdict[int, list[Grade]]:
 
 def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
     earlier = baseline.grader_metrics if baseline else {}
-    comparable = [
-        slug
-        for slug, summary in candidate.grader_metrics.items()
-        if slug in earlier and earlier[slug]["version"] == summary["version"]
-    ]
+    comparable = _comparable(baseline, candidate)
     before, after = _failures(baseline, comparable), _failures(candidate, comparable)
 
     figures = []
@@ -47,12 +44,35 @@ def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
                 judged=summary["judged"],
                 errors=summary["errors"],
                 threshold=summary["threshold"],
+                too_many_errors=summary["errors"] > MAX_UNJUDGED * (summary["judged"] + summary["errors"]),
                 version_changed=slug in earlier and slug not in comparable,
                 compared=len(shared),
                 difference=difference(old, new) if shared else None,
             )
         )
     return figures
+
+
+def sound_answers(baseline: Run, candidate: Run) -> Difference | None:
+    """The share of answers that fail none of the graders which judged both, if there are enough."""
+    slugs = _comparable(baseline, candidate)
+    before, after = _failures(baseline, slugs), _failures(candidate, slugs)
+    old: dict[int, float] = {}
+    new: dict[int, float] = {}
+    for slug in slugs:
+        for question in before[slug].keys() & after[slug].keys():
+            old[question] = min(old.get(question, 1), 1 - before[slug][question])
+            new[question] = min(new.get(question, 1), 1 - after[slug][question])
+    return difference([*old.values()], [*new.values()]) if len(old) >= MIN_SHARED else None
+
+
+def _comparable(baseline: Run | None, candidate: Run) -> list[str]:
+    earlier = baseline.grader_metrics if baseline else {}
+    return [
+        slug
+        for slug, summary in candidate.grader_metrics.items()
+        if slug in earlier and earlier[slug]["version"] == summary["version"]
+    ]
 
 
 def _failures(run: Run | None, slugs: list[str]) -> dict[str, dict[int, float]]:

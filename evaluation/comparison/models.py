@@ -31,6 +31,8 @@ class Explanation(models.Model):
     culprits = models.JSONField(default=list)
     regressed_count = models.PositiveIntegerField(default=0)
     improved_count = models.PositiveIntegerField(default=0)
+    broke_count = models.PositiveIntegerField(default=0)
+    fixed_count = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return str(self.run_id)

@@ -34,6 +34,8 @@ def reason(comparison: Comparison, finding: Finding) -> str:
             return _("The baseline has no figures to compare with.")
         case Rule.NO_BASELINE:
             return _("There is no baseline, so the thresholds alone decide.")
+        case Rule.TOO_FEW if comparison.trimmed:
+            return _("One of the runs is too old to compare: its details have been removed.")
         case Rule.TOO_FEW:
             return _("Too few questions to tell: %(count)s shared with the baseline, and 10 are needed.") % {
                 "count": comparison.compared

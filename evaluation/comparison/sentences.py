@@ -15,6 +15,8 @@ NAMES_SHOWN = 5
 def conclusion(comparison: Comparison) -> Message | None:
     count = comparison.compared
     match comparison.conclusion:
+        case Conclusion.TOO_FEW if comparison.trimmed:
+            return message("One of the runs is too old to compare: its details have been removed.")
         case Conclusion.BETTER:
             return message("This run is better than the baseline, by more than chance would explain.")
         case Conclusion.WORSE:
@@ -47,10 +49,13 @@ def conclusion(comparison: Comparison) -> Message | None:
 
 
 def cause(comparison: Comparison) -> Message | None:
-    """How many questions got worse, and the document that did most of it."""
-    lowered = len(comparison.regressed)
-    broke = sum(regression.move.broke for regression in comparison.regressed)
-    if not lowered:
+    """How many questions got worse, and the document that did most of it.
+
+    None when nothing broke and the questions that rose make up for those that slipped.
+    """
+    lowered, broke = len(comparison.regressed), comparison.broke_count
+    moves = [*(regression.move for regression in comparison.regressed), *comparison.improved]
+    if not broke and sum(move.damage for move in moves) <= 0:
         return None
     # One question that slips a place does not explain several that broke.
     if (culprit := next(iter(comparison.culprits), None)) and culprit.broke:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluation.comparison.conclusion import overall
+from evaluation.comparison.graded import sound_answers
 from evaluation.comparison.pairing import pair
 from evaluation.experiments.models import Experiment, State, Variant
 from evaluation.runs.models import ENDED, Result, Run
@@ -71,6 +72,8 @@ def _figures(variant: Variant, run: Run) -> dict[str, object]:
     seconds, characters = map(fmean, zip(*costs, strict=True))
     figures: dict[str, object] = {"seconds": seconds, "characters": characters}
     reference = Variant.objects.get(experiment=variant.experiment_id, number=0)
-    if variant.number and (pairs := pair(reference.run, run).scores):
-        figures |= {"compared": len(pairs), "difference": asdict(overall(pairs))}
+    if variant.number and reference.run and (pairs := pair(reference.run, run).scores):
+        differences = {"search": overall(pairs), "answers": sound_answers(reference.run, run)}
+        figures["compared"] = len(pairs)
+        figures["differences"] = {respect: asdict(each) for respect, each in differences.items() if each}
     return figures

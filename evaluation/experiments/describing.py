@@ -55,7 +55,6 @@ def _variant(row: Standing, experiment: Experiment) -> dict[str, Any]:
     variant = row.variant
     unstarted = Status.QUEUED if experiment.status == State.RUNNING else Status.CANCELLED
     run = variant.run or Run(status=Status.FAILED if variant.error else unstarted)
-    lead = row.difference and describe_difference(row.difference)
     return {
         "number": variant.number,
         "label": row.label,
@@ -72,6 +71,9 @@ def _variant(row: Standing, experiment: Experiment) -> dict[str, Any]:
         "characters": variant.characters,
         "efficient": row.efficient,
         "compared": variant.compared,
-        "lead": lead and lead | {"significant": row.significant},
-        "corrected_p_value": row.corrected_p_value,
+        "leads": {
+            respect: describe_difference(lead.difference)
+            | {"corrected_p_value": lead.corrected_p_value, "significant": lead.significant}
+            for respect, lead in row.leads.items()
+        },
     }

@@ -61,8 +61,8 @@ class Variant(models.Model):
     seconds = models.FloatField(null=True)
     characters = models.FloatField(null=True)
     compared = models.PositiveIntegerField(default=0)
-    difference = models.JSONField(null=True)
-    """`conclusion.overall` against the reference."""
+    differences = models.JSONField(default=dict)
+    """From the reference, in `search` and, where they were graded, in `answers`."""
 
     class Meta:
         ordering = ("number",)

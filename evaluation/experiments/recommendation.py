@@ -9,25 +9,50 @@ from evaluation.scoring.paired import SIGNIFICANCE, Difference, holm
 
 @dataclass(frozen=True)
 class Lead:
-    """A variant against the live pipeline, on the questions that both scored."""
+    """A variant against the reference in one respect: its search, or its answers."""
 
-    overall: Difference
+    difference: Difference
+    corrected_p_value: float
+
+    @property
+    def significant(self) -> bool:
+        return self.corrected_p_value < SIGNIFICANCE
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A variant's differences from the reference, by respect, on `compared` questions."""
+
+    differences: Mapping[str, Difference]
     compared: int
     characters: float
 
 
-def corrected_p_values(leads: Mapping[int, Lead], tried: int) -> dict[int, float]:
-    """Variants that failed or are still to run count as tried, so stopping early gains nothing."""
-    p_values = [lead.overall.p_value for lead in leads.values()]
-    return dict(zip(leads, holm(p_values + [1.0] * (tried - len(leads))), strict=False))
+def leads(entries: Mapping[int, Entry], tried: int) -> dict[int, dict[str, Lead]]:
+    """Variants that failed or never ran count as tried, so stopping early gains nothing."""
+    tests = [(key, *item) for key, entry in entries.items() for item in entry.differences.items()]
+    untested = tried * len({respect for _, respect, _ in tests}) - len(tests)
+    corrected = holm([difference.p_value for _, _, difference in tests] + [1.0] * untested)
+    found: dict[int, dict[str, Lead]] = {key: {} for key in entries}
+    for (key, respect, difference), p_value in zip(tests, corrected, strict=False):
+        found[key][respect] = Lead(difference, p_value)
+    return found
 
 
-def recommend(leads: Mapping[int, Lead], tried: int) -> int | None:
-    """The largest lead that survives the correction; of equal ones, that with the least text."""
-    corrected = corrected_p_values(leads, tried)
+def recommend(entries: Mapping[int, Entry], tried: int) -> int | None:
+    """The largest lead that survives the correction; of equal ones, that with the least text.
+
+    A variant that is significantly behind in the other respect, even uncorrected, is passed over.
+    """
+
+    def merit(key: int) -> tuple[float, float]:
+        return sum(each.change for each in entries[key].differences.values()), -entries[key].characters
+
     proven = [
         key
-        for key, lead in leads.items()
-        if lead.compared >= MIN_SHARED and lead.overall.change > 0 and corrected[key] < SIGNIFICANCE
+        for key, own in leads(entries, tried).items()
+        if entries[key].compared >= MIN_SHARED
+        and any(lead.significant and lead.difference.change > 0 for lead in own.values())
+        and not any(lead.difference.significant and lead.difference.change < 0 for lead in own.values())
     ]
-    return max(proven, key=lambda key: (leads[key].overall.change, -leads[key].characters), default=None)
+    return max(proven, key=merit, default=None)

@@ -1,6 +1,6 @@
 """An experiment's variants in order of quality, with their costs and the recommendation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.utils.formats import number_format
@@ -11,8 +11,8 @@ from evaluation.comparison.conclusion import quality
 from evaluation.comparison.gate import MIN_SHARED, GraderFigures
 from evaluation.comparison.graded import grader_figures
 from evaluation.experiments.models import Experiment, State, Variant
-from evaluation.experiments.recommendation import Lead, corrected_p_values, recommend
-from evaluation.scoring.paired import SIGNIFICANCE, Difference
+from evaluation.experiments.recommendation import Entry, Lead, leads, recommend
+from evaluation.scoring.paired import Difference
 from pipelines.describing import facts
 from pipelines.kinds import Kind
 from tenants.messages import show
@@ -28,15 +28,10 @@ class Standing:
     label: str
     """The settings in which it differs from other variants."""
     quality: float | None
-    difference: Difference | None
-    corrected_p_value: float | None
+    leads: Mapping[str, Lead]
     efficient: bool
     """No other variant reaches its quality with less text."""
     recommended: bool
-
-    @property
-    def significant(self) -> bool:
-        return self.corrected_p_value is not None and self.corrected_p_value < SIGNIFICANCE
 
     @property
     def failing_graders(self) -> list[GraderFigures]:
@@ -69,27 +64,37 @@ class Standings:
             return _("The reference has no figures, so there is nothing to compare the variants with.")
         if best := self.recommended:
             return _recommendation(best, self.reference)
-        leads = [row for row in self.rows if row.difference and row.variant.compared >= MIN_SHARED]
-        if not leads:
+        found = [
+            lead for row in self.rows if row.variant.compared >= MIN_SHARED for lead in row.leads.values()
+        ]
+        if not found:
             return _("Too few questions to tell: no variant shares 10 scored questions with the reference.")
-        if any(row.difference and row.difference.change > 0 for row in leads):
+        ahead = [lead for lead in found if lead.difference.change > 0]
+        if any(lead.significant for lead in ahead):
+            return _(
+                "Keep the live pipeline: no variant wins on search or answers without losing on the other."
+            )
+        if ahead:
             return _(
                 "Keep the live pipeline. Some variants are ahead, but for the number tried that can be "
                 "chance. More questions would tell."
             )
-        return _("Keep the live pipeline: no variant finds the right passages better.")
+        return _("Keep the live pipeline: no variant does better.")
 
 
 def standings(experiment: Experiment) -> Standings:
     variants = list(experiment.variants.select_related("run", "pipeline"))
-    leads = {
-        variant.number: Lead(Difference(**variant.difference), variant.compared, variant.characters or 0)
+    entries = {
+        variant.number: Entry(
+            {respect: Difference(**stored) for respect, stored in variant.differences.items()},
+            variant.compared,
+            variant.characters or 0,
+        )
         for variant in variants
-        if variant.difference
     }
     tried = len(variants) - 1
-    corrected = corrected_p_values(leads, tried)
-    best = recommend(leads, tried) if experiment.status != State.RUNNING else None
+    corrected = leads(entries, tried)
+    best = recommend(entries, tried) if experiment.status != State.RUNNING else None
     qualities = {v.number: quality(v.run.metrics) for v in variants if v.run and v.run.metrics}
     # Both are better when larger.
     merits = {v.number: (qualities[v.number], -v.characters) for v in variants if v.characters is not None}
@@ -98,14 +103,13 @@ def standings(experiment: Experiment) -> Standings:
             variant=variant,
             label=label,
             quality=qualities.get(variant.number),
-            difference=leads[variant.number].overall if variant.number in leads else None,
-            corrected_p_value=corrected.get(variant.number),
+            leads=corrected[variant.number],
             efficient=variant.number in merits and _unbeaten(merits[variant.number], [*merits.values()]),
             recommended=variant.number == best,
         )
         for variant, label in zip(variants, _labels(variants), strict=True)
     ]
-    rows.sort(key=lambda row: (row.quality is None, -(row.quality or 0)))
+    rows.sort(key=lambda row: (row.quality is None, -(row.quality or 0), not row.recommended))
     return Standings(experiment, rows)
 
 

@@ -21,7 +21,8 @@ PASSAGES = {[text for document in CATALOGUE.values() for text in document.splitl
 def sound(question):
     assert not {{"django", "torch"}} & set(sys.modules)
     item = question.rstrip("?").split()[-1]
-    return {{"chunks": [{{"id": n, "text": text}} for n, text in enumerate(PASSAGES) if item in text], "cevap": "12"}}
+    chunks = [{{"id": n, "text": text}} for n, text in enumerate(PASSAGES) if item in text]
+    return {{"chunks": chunks, "cevap": "12"}}
 
 def broken(question):
     return PASSAGES[:5]

@@ -42,6 +42,10 @@ class ExperimentSerializer(serializers.Serializer):
     finished_at = serializers.DateTimeField(allow_null=True)
 
 
+class LeadSerializer(DifferenceSerializer):
+    corrected_p_value = serializers.FloatField(help_text="For the number tried; it decides `significant`.")
+
+
 class VariantSerializer(serializers.Serializer):
     number = serializers.IntegerField(help_text="0 is the reference.")
     label: Any = serializers.CharField()
@@ -58,8 +62,10 @@ class VariantSerializer(serializers.Serializer):
     characters = serializers.FloatField(allow_null=True, help_text="In the top five passages together.")
     efficient = serializers.BooleanField(help_text="No other variant is as good with less text.")
     compared = serializers.IntegerField()
-    lead = DifferenceSerializer(allow_null=True)
-    corrected_p_value = serializers.FloatField(allow_null=True)
+    leads = serializers.DictField(
+        child=LeadSerializer(),
+        help_text="Over the reference: `search` (quality) and `answers` (share passed).",
+    )
 
 
 class StandingsSerializer(ExperimentSerializer):

@@ -72,4 +72,20 @@ def test_the_most_damaging_document_leads_and_a_bystander_is_not_named():
     regressions = attribute(moves, {"n": Change.ADDED, "h": Change.ADDED}, same_pipeline=True)
     assert [regression.move.key for regression in regressions] == ["q0", "q1", "q2"]
     assert regressions[1].displaced_by == ("n", "h")
-    assert culprits(regressions) == [Culprit("n", Harm.NEW, broke=2, lowered=3)]
+    assert culprits(regressions, []) == [Culprit("n", Harm.NEW, broke=2, lowered=3)]
+
+
+def named(*rankings):
+    moves = [Move(f"q{n}", ranking(old), ranking(new)) for n, (old, new) in enumerate(rankings)]
+    regressions = attribute(moves, {"n": Change.ADDED, "h": Change.ADDED}, same_pipeline=True)
+    return [each.document for each in culprits(regressions, [move for move in moves if move.damage < 0])]
+
+
+def test_a_document_that_helps_more_than_it_harms_is_named_only_if_it_broke_a_question():
+    assert named(("A", "nA")) == ["n"]
+    assert named(("A", "nA"), ("bcdef", "N")) == []
+    assert named(("bcdeA", "nbcdeA"), ("bcdef", "N")) == ["n"]
+
+
+def test_one_slipped_place_beside_real_damage_is_not_named():
+    assert named(("A", "nnnnn"), ("A", "nnnnn"), ("A", "hA")) == ["n"]

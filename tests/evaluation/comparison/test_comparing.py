@@ -148,3 +148,11 @@ def test_the_page_shows_both_lists_and_pins(live, asked, submit_rankings, web, w
 
 def test_the_page_is_calm_before_the_first_run(product, web):
     assert "Nothing to compare yet" in web.get("/admin/compare/").text
+
+
+def test_a_baseline_whose_details_are_gone_is_called_too_old(live, asked, submit_rankings, compared):
+    live.results.all().delete()
+    Run.objects.filter(pk=live.pk).update(details_trimmed=True)
+    found = compared(submit_rankings(asked, rankings()))
+    assert (found["verdict"], found["changed"]) == ("inconclusive", [])
+    assert "too old to compare" in found["reasons"][0]

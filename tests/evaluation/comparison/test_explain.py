@@ -71,8 +71,18 @@ def test_harmless_changes_are_marked_but_not_blamed(catalogue, change, evaluate,
 
 
 def test_a_viewer_sees_the_cause_as_text_and_no_button(change, web_as):
-    run = change({"<b>&amp.md": look_alikes(ITEMS[:1])})
+    run = change({"<b>&amp.md": look_alikes(ITEMS[:7])})
     page = web_as("avs-viewer").get("/admin/compare/", {"run": run.pk}).text
-    assert "1 question broke: the new &lt;b&gt;&amp;amp.md pushed" in page
+    assert "in 7 of them the new &lt;b&gt;&amp;amp.md pushed" in page
     assert "<b>" not in page
+    assert "Switch this document off" not in page
+
+
+def test_good_news_leads_and_blames_nobody(catalogue, change, web):
+    change({"katalog-0.md": "Leer."})
+    run = change({"neu.md": CATALOGUE["katalog-0.md"] + "\n\nartikelfx artikelfx"})
+    found = explain.explanation(run)
+    assert (found.fixed_count, found.regressed_count, found.cause, found.culprits) == (5, 1, None, [])
+    page = web.get("/admin/").text
+    assert "5 questions that were missed are now found." in page
     assert "Switch this document off" not in page

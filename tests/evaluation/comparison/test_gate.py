@@ -42,7 +42,7 @@ def graded(failed, judged=20, errors=0, **more):
         (graded(19), "pass", Rule.HELD),
         (graded(2, threshold=0.1), "pass", Rule.HELD),
         (graded(3, threshold=0.1), "fail", Rule.GRADER_ABOVE_THRESHOLD),
-        (graded(0, judged=0, errors=20, threshold=0.1), "inconclusive", Rule.GRADER_UNJUDGED),
+        (graded(0, errors=9, too_many_errors=True, threshold=0.1), "inconclusive", Rule.GRADER_UNJUDGED),
     ],
 )
 def test_the_worst_finding_decides(given, verdict, rule):

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.paired import coverage, draw, false_alarms, pair_up
 from evaluation.comparison.conclusion import overall
-from evaluation.experiments.recommendation import Lead, recommend
+from evaluation.experiments.recommendation import Entry, recommend
 from evaluation.scoring import paired
 
 
@@ -32,8 +32,8 @@ def test_equal_systems_are_seldom_called_different():
 
 def recommendations(trials, recalls):
     for live, *variants in draw(trials, 100, recalls, 1.0):
-        leads = [Lead(overall(pair_up(live, variant)), 100, 500) for variant in variants]
-        yield recommend(dict(enumerate(leads)), len(leads))
+        entries = [Entry({"search": overall(pair_up(live, variant))}, 100, 500) for variant in variants]
+        yield recommend(dict(enumerate(entries)), len(entries))
 
 
 def test_the_best_of_many_equal_variants_is_seldom_recommended():

@@ -40,7 +40,7 @@ def test_the_better_chunking_is_recommended_and_promoted(cut_too_fine, start, ap
     assert whole["quality"] == best["quality"] == 1
     assert whole["characters"] > best["characters"]
     assert (best["efficient"], whole["efficient"]) == (True, False)
-    assert best["lead"]["p_value"] < best["corrected_p_value"] < 0.05
+    assert best["leads"]["search"]["p_value"] < best["leads"]["search"]["corrected_p_value"] < 0.05
     assert best["seconds"] > 0
     assert "times as much text" in found["advice"]
 

@@ -8,11 +8,19 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import actor_of
 from accounts.roles import Role
+from documents.models import Product
 from evaluation.experiments.answers import questions_of, side_by_side
 from evaluation.experiments.grid import MAX_VARIANTS
 from evaluation.experiments.models import Experiment
 from evaluation.experiments.standings import standings
-from evaluation.experiments.starting import cancel_experiment, delete_experiment, start_experiment
+from evaluation.experiments.starting import (
+    base_config,
+    cancel_experiment,
+    delete_experiment,
+    start_experiment,
+)
+from evaluation.grading.estimating import estimate_run
+from pipelines.models import Pipeline
 from web.admin.experiments.form import ExperimentForm
 from web.admin.pages import errors_on, page, paginate, render_page
 from web.admin.scope import current_product, remember_product
@@ -45,9 +53,16 @@ def add(request: HttpRequest) -> HttpResponse:
         product=product,
         form=form,
         most=MAX_VARIANTS,
+        estimate=estimate_run(_like_a_variant(product)),
         submit=_("Start the experiment"),
         cancel_url=reverse("experiments"),
     )
+
+
+def _like_a_variant(product: Product) -> Pipeline:
+    """The live pipeline, whose last run tells how long the passages are, as if it wrote the answers."""
+    live = product.pipelines.get(live=True)
+    return Pipeline(pk=live.pk, product=product, config=base_config(product).as_json())
 
 
 @page(Role.VIEWER)
