@@ -1,6 +1,9 @@
 """Error replies outside the API's views: a page for browsers, JSON for everyone else."""
 
+import sys
+
 from django.core.exceptions import BadRequest, RequestDataTooBig, TooManyFilesSent
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
@@ -23,4 +26,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OperationalError | InterfaceError):
+        reply = error_page(request, 503, _("The database does not answer. Try again in a moment."))
+        reply["Retry-After"] = "5"
+        return reply
     return error_page(request, 500, _("Something went wrong on our side. The error has been logged."))

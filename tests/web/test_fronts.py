@@ -1,4 +1,5 @@
 import pytest
+from django.db import OperationalError
 
 from tests.fixtures.clients import TenantClient
 
@@ -17,3 +18,13 @@ def test_the_schema_needs_a_token(tenant, api):
 def test_errors_outside_a_view_are_json(api, path, status):
     reply = api.get(path)
     assert (reply.status_code, list(reply.json())) == (status, ["detail"])
+
+
+def test_a_lost_database_asks_for_a_retry(api, monkeypatch):
+    def lost():
+        raise OperationalError
+
+    monkeypatch.setattr("settings_app.models.TenantSettings.load", lost)
+    api.raise_request_exception = False
+    reply = api.get("/api/v1/settings")
+    assert (reply.status_code, reply["Retry-After"]) == (503, "5")

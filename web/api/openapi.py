@@ -4,6 +4,7 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
+from rest_framework.fields import TimeField
 
 
 class Schema(AutoSchema):
@@ -20,6 +21,14 @@ class Schema(AutoSchema):
                 "content": {"application/json": {"schema": error}},
             }
         return operation
+
+    def _map_serializer_field(self, field: Any, *args: Any, **kwargs: Any) -> Any:
+        mapped = super()._map_serializer_field(field, *args, **kwargs)
+        if isinstance(field, TimeField):
+            # OpenAPI's format `time` needs an offset, which a time on the wall clock does not have.
+            del mapped["format"]
+            mapped["example"] = "06:00"
+        return mapped
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
