@@ -43,7 +43,7 @@ def _without_secrets(value: object, name: str = "") -> object:
     if isinstance(value, dict):
         return {key: _without_secrets(item, str(key)) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_without_secrets(item) for item in value]
-    if isinstance(value, str) and (url := _URL.fullmatch(value)):
+        return [_without_secrets(item, name) for item in value]
+    if name.endswith(("url", "address")) and isinstance(value, str) and (url := _URL.fullmatch(value)):
         return url[1] + url[2]
     return value

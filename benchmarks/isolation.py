@@ -35,7 +35,8 @@ class Site:
     def __init__(self, service: Service, number: int) -> None:
         self.mark = f"mark{number:03}x"
         self.tenant = service.new_tenant(self.mark)
-        self.cookies = self._sign_in()
+        self.cookies: dict[str, str] = {}
+        self._sign_in()
         for path, body in [
             ("products", {"slug": "data", "name": self.mark, "language": "en"}),
             (f"{PRODUCT}/pipelines", {"slug": "words", "retriever": "bm25", "ranker": None}),
@@ -60,12 +61,12 @@ class Site:
         text = f"Topic {index} of {self.mark}, edition {secrets.token_hex(4)}."
         return self.api("POST", f"{PRODUCT}/documents", files={"file": (f"{index}.txt", text)})
 
-    def _sign_in(self) -> dict[str, str]:
+    def _sign_in(self) -> None:
         path = self.tenant.invitation.removeprefix(self.tenant.url)
-        cookies = self.page(path, cookies={}).cookies.get_dict()
+        cookies = self.page(path).cookies.get_dict()
         password = secrets.token_urlsafe()
         form = {"new_password": password, "repeated": password, "csrfmiddlewaretoken": cookies["csrftoken"]}
-        return self.page(path, "POST", cookies=cookies, data=form).cookies.get_dict()
+        self.cookies = self.page(path, "POST", cookies=cookies, data=form).cookies.get_dict()
 
     def _full_run(self) -> str | None:
         run = self.api("GET", "/admin/evaluation/latest").json()

@@ -1,12 +1,13 @@
 """Creating and migrating tenants' schemas."""
 
+import logging
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection, transaction
 from django.utils.translation import gettext as _
 from django_tenants.utils import quote_schema_name, schema_context, tenant_context
@@ -14,6 +15,8 @@ from django_tenants.utils import quote_schema_name, schema_context, tenant_conte
 from tenants.addresses import clean_domain
 from tenants.context import schema_version
 from tenants.models import Domain, Tenant
+
+logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -70,7 +73,15 @@ def migrate_tenant(tenant: Tenant) -> None:
 
 
 def migrate_all() -> None:
-    """Migrate the public schema, then each tenant that is behind."""
+    """Migrate the public schema, then each tenant that is behind. One that fails holds up no other."""
     call_command("migrate_schemas", shared=True, verbosity=0)
-    for tenant in Tenant.objects.exclude(schema_version=schema_version()):
-        migrate_tenant(tenant)
+    failed = []
+    for tenant in Tenant.objects.exclude(schema_version=schema_version()).order_by("pk"):
+        try:
+            with schema_context("public"):
+                migrate_tenant(tenant)
+        except Exception:
+            logger.exception("Tenant %s could not be migrated.", tenant.slug)
+            failed.append(tenant.slug)
+    if failed:
+        raise CommandError(f"These tenants could not be migrated, and are not served: {', '.join(failed)}")

@@ -1,5 +1,5 @@
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.conf import settings
@@ -47,6 +47,12 @@ def test_the_page_shows_actions_in_words_and_text_as_text(web):
     assert "Document: uploaded" in page
     assert "<b>x" not in page
     assert "<i>y" not in page
+
+
+def test_times_in_details_are_shown_like_other_times(web):
+    audit.record(SYSTEM, "visit.start", until=datetime(2031, 5, 6, 7, 8, tzinfo=UTC))
+    page = web.get("/admin/audit/", headers={"Accept-Language": "de"}).text
+    assert re.search(r"06\.05\.2031,? 09:08", page)
 
 
 def test_every_action_in_the_code_has_words():

@@ -41,7 +41,7 @@ def tenant_page(request: HttpRequest, pk: int) -> HttpResponse:
         served=served,
         admins=admins,
         usage=Usage.objects.filter(tenant=tenant).first(),
-        addresses=[site_url(domain) for domain in tenancy.domains_of(tenant)],
+        addresses=[(domain, site_url(domain)) for domain in tenancy.domains_of(tenant)],
         product_states=tenant.product_states.order_by("name"),
     )
 

@@ -1,10 +1,15 @@
 """The audit log's page."""
 
 import json
+import re
+from contextlib import suppress
+from datetime import datetime
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -16,6 +21,7 @@ from web.admin.identity.audit_words import NOUNS, describe
 from web.admin.pages import page, paginate, render_page
 from web.menu import MenuItem, Section
 
+STORED_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 OPERATOR_NOUNS = {"tenant", "user", "session", "password", "second_factor", "keys"}
 
 
@@ -48,14 +54,15 @@ def audit_log(request: HttpRequest) -> HttpResponse:
 
 
 def _details(details: dict[str, object]) -> list[tuple[str, str]]:
-    return [
-        (
-            name,
-            Truncator(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).chars(300),
-        )
-        for name, value in details.items()
-        if value not in (None, "", [], {})
-    ]
+    return [(name, _shown(value)) for name, value in details.items() if value not in (None, "", [], {})]
+
+
+def _shown(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    with suppress(ValueError, OverflowError):
+        if STORED_TIME.fullmatch(text):
+            return date_format(timezone.localtime(datetime.fromisoformat(text)), "SHORT_DATETIME_FORMAT")
+    return Truncator(text).chars(300)
 
 
 urlpatterns = [path("audit/", audit_log, name="audit-log")]
