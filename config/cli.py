@@ -11,6 +11,7 @@ from django.core.management import execute_from_command_line, get_commands
 from django.db import connections
 
 from config import processes
+from config.embedded.programs import program
 from config.home import StartupError
 from config.runtime import environment
 from config.serve import serve
@@ -81,12 +82,16 @@ def _run_command(arguments: list[str]) -> None:
             _parser().print_help()
         execute_from_command_line(["avs-eval", *arguments])
         return
+    if name == "load_demo":
+        os.environ["AVS_DEMO"] = "1"  # which production refuses
     with environment() as keepers:
         django.setup()
         if name != "check":
             refuse_unsafe_settings()
+        is_embedded = any(keeper.server.name == "postgres" for keeper in keepers)
+        if name == "dbshell" and is_embedded:
+            os.environ["PATH"] = f"{program('psql').parent}{os.pathsep}{os.environ['PATH']}"
         if name in get_commands() and name not in UNPREPARED:
-            is_embedded = any(keeper.server.name == "postgres" for keeper in keepers)
             prepare_database(migrate=is_embedded or name == "migrate")
         execute_from_command_line(["avs-eval", *arguments])
 

@@ -34,7 +34,8 @@ def serve(*, port: int, demo: bool) -> None:
         os.environ.setdefault("AVS_PORT", str(port))
     if demo:
         os.environ["AVS_DEMO"] = "1"
-    for request in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    # SIGHUP is left as it is, so that `nohup` works. Dying of it stops everything too.
+    for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, signal.default_int_handler)
     with suppress(KeyboardInterrupt), environment() as keepers, Supervisor() as supervisor:
         django.setup()

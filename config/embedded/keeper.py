@@ -52,7 +52,7 @@ class Keeper:
                 return
             if self.process:
                 self.process.wait()
-            self.server.prepare()
+            self.server.prepare(durable=self.durable)
             mode = "durable" if self.durable else "fast"
             self.process = self.daemon.start(
                 [sys.executable, "-P", "-m", __name__, self.home, self.server.name, mode],
@@ -98,7 +98,7 @@ class Keeper:
                 has_served = has_served or self.server.is_ready()
             else:
                 child = self.server.start(durable=self.durable)
-            time.sleep(0.1)
+            time.sleep(1 if ended else 0.1)
         self.server.daemon.stop()
         if child:
             child.wait()

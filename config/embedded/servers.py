@@ -31,7 +31,7 @@ class Server(ABC):
         self.daemon = Daemon(home, self.name)
 
     @abstractmethod
-    def prepare(self) -> None:
+    def prepare(self, *, durable: bool) -> None:
         """Install the program and create the data folder, where they are missing."""
 
     @abstractmethod
@@ -51,7 +51,7 @@ class Postgres(Server):
     name = "postgres"
     variable = "DATABASE_URL"
 
-    def prepare(self) -> None:
+    def prepare(self, *, durable: bool) -> None:
         initdb, postgres = program("initdb"), program("postgres")
         if self.folder.exists():
             hand_over(self.folder)
@@ -65,6 +65,8 @@ class Postgres(Server):
         locale = ["--encoding=UTF8", "--locale-provider=icu", "--icu-locale=und", "--locale=C"]
         run_in(draft, [initdb, "-D", data, "--username=avs", "--auth=trust", "--no-sync", *locale])
         run_in(draft, [postgres, "--single", "-F", "-D", data, "postgres"], "CREATE DATABASE avs")
+        if durable:
+            run_in(draft, [initdb, "-D", data, "--sync-only"])
         draft.rename(self.folder)
 
     def start(self, *, durable: bool) -> subprocess.Popen[bytes]:
@@ -94,7 +96,7 @@ class Postgres(Server):
         return self.daemon.start(command, **process_options(self.folder))  # type: ignore[arg-type]
 
     def url(self) -> str:
-        return f"postgresql://avs@/avs?host={self.socket_folder()}&port=5432"
+        return f"postgresql://avs@:5432/avs?host={self.socket_folder()}"
 
     def is_ready(self) -> bool:
         check = [str(program("pg_isready")), "--quiet", "--dbname", self.url()]
@@ -105,7 +107,7 @@ class Valkey(Server):
     name = "valkey"
     variable = "REDIS_URL"
 
-    def prepare(self) -> None:
+    def prepare(self, *, durable: bool) -> None:
         program("valkey-server")
         hand_over(self.folder)
 

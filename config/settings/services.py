@@ -36,6 +36,8 @@ DATABASES = {
     | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 }
 DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+# A socket's folder comes as `?host=`, where `dbshell` would not look.
+DATABASES["default"]["HOST"] = DATABASES["default"]["OPTIONS"].pop("host", DATABASES["default"]["HOST"])
 ORIGINAL_BACKEND = "django_prometheus.db.backends.postgresql"
 PROMETHEUS_EXPORT_MIGRATIONS = False
 
