@@ -15,7 +15,7 @@ from config.embedded.programs import program
 from config.home import StartupError
 from config.runtime import environment
 from config.serve import serve
-from config.startup import prepare_database, refuse_unsafe_settings
+from config.startup import prepare_database, refuse_shared_sessions, refuse_unsafe_settings
 from config.translations import compile_stale
 
 PROCESSES = {"serve", "web", "worker", "scheduler"}
@@ -65,6 +65,8 @@ def _run_process(options: argparse.Namespace) -> None:
     with environment(), processes.pooled_metrics() if options.process == "web" else nullcontext():
         django.setup()
         refuse_unsafe_settings()
+        if not options.supervised:  # `serve` has looked
+            refuse_shared_sessions()
         connections.close_all()  # the processes that are forked below must share none
         if options.process == "web":
             processes.run_web(options.bind, processes=options.processes, threads=options.threads)

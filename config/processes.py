@@ -116,8 +116,6 @@ def _run_celery(*arguments: str) -> None:
 
     # Whoever starts `serve` as root has chosen so. The container image runs as another user.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    # We want what it warns of: a job goes on when the broker is lost.
-    warnings.filterwarnings("ignore", "(?s).*worker_cancel_long_running_tasks_on_connection_loss")
     sys.exit(app.start(["--quiet", *arguments]))
 
 

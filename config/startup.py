@@ -1,6 +1,6 @@
 """What has to hold before a process or a command starts its work."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 from django.core import checks
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections
@@ -18,10 +18,22 @@ def refuse_unsafe_settings() -> None:
         raise StartupError(f"These settings are not safe to run with:{lines}")
 
 
+def refuse_shared_sessions() -> None:
+    from tenants.pooling import sessions_are_shared
+
+    # A worker or web server may start before its database, and waits for it.
+    with suppress(OperationalError):
+        if sessions_are_shared():
+            raise StartupError(
+                "A connection pooler in transaction mode would mix up tenants. Use session mode."
+            )
+
+
 def prepare_database(*, migrate: bool) -> None:
     """Bring the database up to date if `migrate` is set or it is empty; otherwise insist that it is."""
     from tenants.provisioning import migrate_all
 
+    refuse_shared_sessions()
     # Several commands may start at once. The lock needs its own connection: migrating closes the usual one.
     with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as guard:
         try:

@@ -5,7 +5,7 @@ import pytest
 from config.home import StartupError
 from config.processes import run_web
 from config.runtime import environment
-from config.startup import refuse_unsafe_settings
+from config.startup import prepare_database, refuse_unsafe_settings
 
 
 @pytest.fixture
@@ -46,6 +46,13 @@ def test_production_does_not_make_up_keys_for_a_shared_database(monkeypatch):
 
     with pytest.raises(StartupError, match="Set AVS_ENCRYPTION_KEYS"), environment():
         pass
+
+
+def test_a_pooler_that_shares_sessions_is_refused(monkeypatch):
+    monkeypatch.setattr("tenants.pooling.sessions_are_shared", lambda: True)
+
+    with pytest.raises(StartupError, match="Use session mode"):
+        prepare_database(migrate=True)
 
 
 def test_plain_http_is_refused_beyond_loopback():

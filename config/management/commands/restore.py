@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from config import backup
-from config.startup import prepare_database
+from config.startup import prepare_database, refuse_shared_sessions
 from tenants import archive
 from tenants.backup import restore_tenant
 from tenants.errors import Refusal
@@ -37,6 +37,7 @@ class Command(BaseCommand):
     def handle(
         self, *args: Any, file: str, slug: str | None, replace: bool, drop_secrets: bool, **options: Any
     ) -> None:
+        refuse_shared_sessions()
         try:
             with _source(file) as source:
                 with archive.reading(source) as (_zipped, manifest):
