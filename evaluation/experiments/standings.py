@@ -30,7 +30,7 @@ class Standing:
     quality: float | None
     leads: Mapping[str, Lead]
     efficient: bool
-    """No other variant reaches its quality with less text."""
+    """As good as the reference, and no other variant reaches its quality with less text."""
     recommended: bool
 
     @property
@@ -97,7 +97,11 @@ def standings(experiment: Experiment) -> Standings:
     best = recommend(entries, tried) if experiment.status != State.RUNNING else None
     qualities = {v.number: quality(v.run.metrics) for v in variants if v.run and v.run.metrics}
     # Both are better when larger.
-    merits = {v.number: (qualities[v.number], -v.characters) for v in variants if v.characters is not None}
+    merits = {
+        variant.number: (qualities[variant.number], -variant.characters)
+        for variant in variants
+        if variant.characters is not None and qualities[variant.number] >= qualities.get(0, 0)
+    }
     rows = [
         Standing(
             variant=variant,

@@ -20,7 +20,7 @@ TREND_SHOWN = 10
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~&$\#]
     | (?<![^\W_])_ | _(?![^\W_])  # An underscore inside a word is plain text.
-    | :(?=\S) | (?<=www)\.        # Links and emoji
+    | :(?!\s|\d\d\b(?!:)|$) | (?<=www)\.  # Links and emoji
     | ^[-+](?!\d) | ^/
     """,
     re.VERBOSE | re.IGNORECASE,

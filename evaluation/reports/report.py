@@ -116,9 +116,8 @@ def _retrieval(result: Result, regression: Regression | None) -> list[str]:
         return [error]
     if not result.scored:
         return [_("Not scored: there is no evidence to look for.")]
-    said = [str(DIAGNOSES[result.diagnosis].explanation)] if _is_miss(result.rank) else []
-    if result.rank:
-        said.append(_("The right passage is at rank %(rank)s.") % {"rank": result.rank})
+    ranked = _("The right passage is at rank %(rank)s.") % {"rank": result.rank}
+    said = [ranked if result.rank else str(DIAGNOSES[result.diagnosis].explanation)]
     if regression:
         said.append(_("In the baseline it was at rank %(rank)s.") % {"rank": regression.move.before.rank})
         if regression.displaced_by:

@@ -60,7 +60,7 @@ class VariantSerializer(serializers.Serializer):
     quality = serializers.FloatField(allow_null=True, help_text="The mean of Recall@5 and MRR.")
     seconds = serializers.FloatField(allow_null=True, help_text="For one question, with nothing reused.")
     characters = serializers.FloatField(allow_null=True, help_text="In the top five passages together.")
-    efficient = serializers.BooleanField(help_text="No other variant is as good with less text.")
+    efficient = serializers.BooleanField(help_text="Not below the reference, nor matched with less text.")
     compared = serializers.IntegerField()
     leads = serializers.DictField(
         child=LeadSerializer(),

@@ -11,7 +11,6 @@ from evaluation.comparison.attribution import Culprit, Harm
 from evaluation.comparison.explain import CULPRITS_KEPT, explanation
 from evaluation.comparison.gate import Verdict
 from evaluation.comparison.promotion import last_promotion
-from evaluation.runs.labels import MEASURED
 from evaluation.runs.models import Run
 from pipelines.models import Pipeline
 from web.templatetags.avs import badge
@@ -31,11 +30,6 @@ def signed(value: float) -> str:
 @register.filter
 def milliseconds(seconds: float | None) -> float | None:
     return None if seconds is None else 1000 * seconds
-
-
-@register.filter
-def measured(run: Run) -> str:
-    return str(MEASURED[run.kind])
 
 
 @register.simple_tag
