@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Exists, Max, OuterRef, Q
@@ -64,7 +65,7 @@ def trim(before: date, question_hashes: Iterable[str]) -> int:
     of rows deleted.
     """
     chunkings, models = _keys_in_use()
-    parameters = {
+    parameters: dict[str, Any] = {
         "before": before,
         "questions": list(set(question_hashes)),
         "chunkings": _starting_with(chunkings),

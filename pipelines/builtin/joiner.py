@@ -30,7 +30,8 @@ class Joiner:
         for n, (words, meaning) in enumerate(zip(by_words.scores, by_meaning.scores, strict=True)):
             both = np.concatenate([by_words.rows[n], by_meaning.rows[n]])
             rows, places = np.unique(both, return_inverse=True)
-            found.append(best(rows, np.bincount(places, self._shares(words, meaning)), self.top_k))
+            sums = np.bincount(places, self._shares(words, meaning)).astype(np.float64)
+            found.append(best(rows, sums, self.top_k))
         all_rows, scores = map(list, zip(*found, strict=True))
         return {"rankings": Rankings(all_rows, scores, by_words.seconds + by_meaning.seconds)}
 

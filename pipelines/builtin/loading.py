@@ -30,11 +30,11 @@ def resolve(name: str, revision: str | None) -> ModelRef:
 
 
 def embedder(model: ModelRef) -> SentenceTransformer:
-    return _remember(model, _load_embedder)  # type: ignore[no-any-return]
+    return _remember(model, _load_embedder)
 
 
 def ranker(model: ModelRef) -> CrossEncoder:
-    return _remember(model, _load_ranker)  # type: ignore[no-any-return]
+    return _remember(model, _load_ranker)
 
 
 def warm_up() -> None:

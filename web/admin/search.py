@@ -74,7 +74,10 @@ def keep(request: HttpRequest) -> HttpResponse:
     question = request.POST.get("question", "")
     if any(fold(twin.question) == fold(question) for twin in similar_questions(product, question)):
         raise Conflict(_("This is a test question already. Open it to add evidence."))
-    evidence = {name: request.POST.get(name) or None for name in ("document", "quote", "chunk_id")}
+    evidence = {
+        name: request.POST.get(name, "").replace("\r\n", "\n") or None
+        for name in ("document", "quote", "chunk_id")
+    }
     saved = create_question(actor_of(request), product, {"question": question, "evidence": [evidence]})
     messages.success(
         request, _("“%(question)s” is now a test question.") % {"question": saved.question.question}

@@ -55,7 +55,7 @@ def pipeline_json(pipeline: Pipeline) -> dict[str, Any]:
     return {**PipelineHeadSerializer(pipeline).data, **pipeline.config}
 
 
-def _apply(pipeline: Pipeline, head: Mapping[str, Any], body: Mapping[str, Any]) -> Pipeline:
+def _apply(pipeline: Pipeline, head: Mapping[str, Any], body: Any) -> Pipeline:
     """`chunking` keeps the keys that the body leaves out. Any other setting is replaced whole."""
     pipeline.slug = head.get("slug", pipeline.slug)
     pipeline.kind = head.get("kind", pipeline.kind)
