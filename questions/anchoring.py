@@ -163,10 +163,14 @@ def _touches_letter(text: str, start: int, end: int) -> bool:
 
 def _judge(claim: Claim, documents: list[CorpusDocument], copies: list[_Copy]) -> Anchor:
     piece = claim.piece
+    if copies and not piece.document:
+        return _found(claim, piece, copies)
+    if copies and len({copy.document for copy in copies}) == 1:
+        return _found(claim, replace(piece, document=copies[0].document), copies)
     names = {"document": printable(piece.document), "quote": printable(piece.quote)}
     if not piece.quote and piece.chunk_id and len(documents) != 1:
         return Anchor(piece)
-    if copies and piece.document:
+    if copies:
         documents = [each for each in documents if any(c.document == each.name for c in copies)]
     if len(documents) > 1:
         message = _("“%(document)s” fits several documents: %(names)s. Give the whole name.") % {
@@ -180,8 +184,6 @@ def _judge(claim: Claim, documents: list[CorpusDocument], copies: list[_Copy]) -
     if documents:
         piece = replace(piece, document=documents[0].name)
         names["document"] = documents[0].name
-    if copies:
-        return _found(claim, piece, copies)
     if not documents:
         return _missing(piece, Remark("quote", _("No document holds “%(quote)s”.") % names))
     if piece.quote:

@@ -6,14 +6,12 @@ from typing import Any
 
 from django.utils import timezone
 
+from questions.bulk import insert_rows
 from questions.models import Edit, Place, Question
 from questions.spec import QuestionSpec
 
-_BATCH = 1_000
-_WRITTEN = [
-    *("key", "question", "evidence", "reference_answer", "tags", "answerable", "record", "active"),
-    *("draft", "places", "evidence_missing", "revision", "updated_at"),
-]
+_COLUMNS = [field.attname for field in Question._meta.fields if not field.primary_key]
+_OVERWRITE = "ON CONFLICT (id) DO UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +29,7 @@ def differences(old: QuestionSpec, new: QuestionSpec) -> dict[str, list[Any]]:
 
 
 def save_revisions(revisions: Sequence[Revision], origin: Edit.Origin, author: str = "") -> None:
-    """Write in bulk. The caller holds the product's lock, from `checking.lock_questions`."""
+    """Write one product's questions in bulk. The caller holds its lock, from `checking.lock_questions`."""
     now = timezone.now()
     edited, new, known = [], [], []
     for revision in revisions:
@@ -44,20 +42,17 @@ def save_revisions(revisions: Sequence[Revision], origin: Edit.Origin, author: s
         if changes or not question.pk:
             question.updated_at = now
             edited.append((question, changes))
-    Question.objects.bulk_create(new, batch_size=_BATCH)
-    # An upsert, because the CASE expressions of bulk_update take seconds per thousand rows.
-    Question.objects.bulk_create(
-        known, _BATCH, update_conflicts=True, unique_fields=["id"], update_fields=_WRITTEN
-    )
-    edits = (
-        Edit(
-            question_id=question.pk,
-            revision=question.revision,
-            origin=origin,
-            author=author,
-            changes=changes,
-            created_at=now,
-        )
+    ids = dict(insert_rows(Question, [_row(question) for question in new], "RETURNING key, id"))
+    for question in new:
+        question.pk, question._state.adding = ids[question.key], False
+    insert_rows(Question, [{"id": question.pk, **_row(question)} for question in known], _OVERWRITE)
+    shared = {"origin": origin, "author": author, "created_at": now}
+    edits = [
+        {"question_id": question.pk, "revision": question.revision, "changes": changes, **shared}
         for question, changes in edited
-    )
-    Edit.objects.bulk_create(edits, batch_size=_BATCH)
+    ]
+    insert_rows(Edit, edits)
+
+
+def _row(question: Question) -> dict[str, Any]:
+    return {name: getattr(question, name) for name in _COLUMNS}

@@ -58,15 +58,19 @@ class Plan:
 def plan_import(product: Product, reading: Reading) -> Plan:
     """Adds its errors and warnings to the reading's."""
     stored = list(product.questions.all()) if reading.entries else []
-    drafts = []
+    has_lists = reading.header_of("evidence") is not None
+    merges = []
     for entry, question, spec in _matched(product, reading, stored):
         topic = topic_of(spec.question, spec.reference_answer)
-        merge = EvidenceMerge(question.placed_evidence(), entry.pieces, topic, entry.piece_fields)
-        drafts.append((entry, question, spec, merge))
-    claims = [claim for *_rest, merge in drafts for claim in merge.claims()]
+        # A sheet from the template is imported again after its empty cells were filled from the queue.
+        silent = not (entry.pieces or entry.key or has_lists)
+        fields = frozenset() if silent else entry.piece_fields
+        merge = EvidenceMerge(question.placed_evidence(), entry.pieces, topic, fields)
+        merges.append((entry, question, spec, merge))
+    claims = [claim for *_rest, merge in merges for claim in merge.claims()]
     anchors = dict(zip(claims, anchor(product, claims), strict=True))
     plan = Plan(reading)
-    for entry, question, spec, merge in drafts:
+    for entry, question, spec, merge in merges:
         merged = merge.result(anchors)
         if _report(reading, entry, merged):
             plan.steps.append(_step(entry, question, spec, merged))

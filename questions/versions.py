@@ -3,9 +3,14 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models.expressions import RawSQL
 
 from documents.models import Product
 from questions.anchoring import settle
+from questions.bulk import insert_rows
 from questions.models import QuestionVersion
 from questions.spec import QuestionSpec
 
@@ -19,32 +24,34 @@ def freeze(product: Product, specs: Sequence[QuestionSpec]) -> list[QuestionVers
 
 def store_versions(product: Product, specs: Sequence[QuestionSpec]) -> list[QuestionVersion]:
     """Versions of exactly these questions, in order."""
-    versions = [_version(product, spec) for spec in specs]
-    stored = QuestionVersion.objects.filter(
-        product=product, digest__in=[version.digest for version in versions]
-    ).values_list("digest", "pk")
+    rows = [_row(product, spec) for spec in specs]
+    # One array parameter: a list of thousands of placeholders costs more than the query itself.
+    wanted = RawSQL("SELECT unnest(string_to_array(%s, ','))", [",".join(row["digest"] for row in rows)])
+    stored = QuestionVersion.objects.filter(product=product, digest__in=wanted).values_list("digest", "pk")
     ids = dict(stored)
-    if new := {version.digest: version for version in versions if version.digest not in ids}:
+    if new := {row["digest"]: row for row in rows if row["digest"] not in ids}:
         # Sorted, so that two runs that freeze the same questions cannot deadlock.
-        rows = [new[digest] for digest in sorted(new)]
-        QuestionVersion.objects.bulk_create(rows, batch_size=1_000, ignore_conflicts=True)
+        insert_rows(QuestionVersion, [new[digest] for digest in sorted(new)], "ON CONFLICT DO NOTHING")
         ids = dict(stored.all())
-    for version in versions:
-        version.pk = ids[version.digest]
-        version._state.adding, version._state.db = False, stored.db
-    return versions
+    names = [field.attname for field in QuestionVersion._meta.fields]
+    return [
+        QuestionVersion.from_db(
+            connection.alias, names, [ids[row["digest"]], *(row[name] for name in names[1:])]
+        )
+        for row in rows
+    ]
 
 
-def _version(product: Product, spec: QuestionSpec) -> QuestionVersion:
+def _row(product: Product, spec: QuestionSpec) -> dict[str, Any]:
     columns = QuestionVersion.columns(spec)
     # The order of the pieces changes no score, so reordering them keeps a question comparable.
     pieces = sorted(_canonical(piece) for piece in columns["evidence"])
-    return QuestionVersion(
-        product_id=product.pk,
-        digest=_digest(columns),
-        scoring_digest=_digest([spec.question, pieces, spec.answerable]),
+    return {
+        "product_id": product.pk,
+        "digest": _digest(columns),
+        "scoring_digest": _digest([spec.question, pieces, spec.answerable]),
         **columns,
-    )
+    }
 
 
 def _digest(content: object) -> str:

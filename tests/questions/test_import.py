@@ -95,6 +95,13 @@ def test_absent_columns_keep_their_values_also_within_evidence(api, product, mak
     ]
 
 
+def test_importing_the_sheet_again_keeps_evidence_from_the_queue(api, product, make_question):
+    make_question(product, "Was?", {"document": "a.pdf", "quote": "x"}, id="1")
+    assert counts(send(api, "Frage;Dokument;Zitat\nWas?;;\nNeu?;;")) == (1, 0, 1)
+    assert counts(send(api, "id;Frage;Dokument;Zitat\n1;Was?;;")) == (0, 1, 0)
+    assert stored(product)[0]["evidence"] == []
+
+
 def test_a_row_without_an_id_that_fits_two_questions_is_refused(api, product, make_question):
     make_question(product, "Was?", id="1"), make_question(product, "Was?", id="2")
     assert "id column" in send(api, "Frage\nwas?").json()["detail"]
