@@ -1,6 +1,7 @@
 """Runs a tenant's variants one at a time, oldest experiment first."""
 
 from dataclasses import asdict
+from datetime import timedelta
 from statistics import fmean
 
 from django.core.exceptions import ValidationError
@@ -16,13 +17,20 @@ from evaluation.runs.starting import start_variant
 from pipelines.kinds import Kind
 from questions.models import QuestionVersion
 from tenants.errors import Refusal
+from tenants.jobs import forget, wake
 from tenants.messages import Message, message
+
+LOOK_AGAIN = timedelta(minutes=1)
 
 
 @transaction.atomic
 def advance() -> None:
     """Sum up the variants whose run has ended, then start the next unless one is under way."""
     running = list(Experiment.objects.select_for_update().filter(status=State.RUNNING).order_by("pk"))
+    if running:
+        # A run that is deleted with its product never ends, and would hold up the other products.
+        forget("experiments.advance", None)
+        wake("experiments.advance", None, at=timezone.now() + LOOK_AGAIN)
     open_variants = Variant.objects.filter(ended=False)
     for variant in open_variants.filter(run__status__in=ENDED).select_related("run"):
         _sum_up(variant)

@@ -42,8 +42,12 @@ class ReportView(ApiView):
 def _view(extension: str) -> Any:
     body = OpenApiTypes.OBJECT if extension == "json" else OpenApiTypes.STR
     schema = extend_schema(parameters=[BaselineQuery], responses={(200, FORMATS[extension][0]): body})
-    view = extend_schema_view(get=schema)(type("ReportView", (ReportView,), {"extension": extension}))
-    return view.as_view()
+
+    @extend_schema_view(get=schema)
+    class FormatView(ReportView):
+        pass
+
+    return FormatView.as_view(extension=extension)
 
 
 urlpatterns = [

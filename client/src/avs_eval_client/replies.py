@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -19,18 +20,17 @@ DOCUMENT = ("document", "file_name")
 
 def to_result(reply: object) -> Json:
     """Accepts a list of passages, or a mapping with passages, an answer and tool calls."""
-    if not isinstance(reply, Mapping):
-        reply = {"retrieved": reply}
-    passages = _first(reply, PASSAGES)
+    fields: Mapping[str, Any] = reply if isinstance(reply, Mapping) else {"retrieved": reply}
+    passages = _first(fields, PASSAGES)
     if isinstance(passages, str | bytes | Mapping) or not isinstance(passages, Iterable):
         # Not scored as a miss: that would report a typing mistake as a loss of quality.
         raise TypeError("expected a list of passages, or a dict with one under 'retrieved' or 'chunks'")
-    result: Json = {"retrieved": [_passage(item) for item in list(passages)[:MAX_PASSAGES]]}
-    if (answer := _first(reply, ANSWER)) is not None:
+    result: Json = {"retrieved": [_passage(item) for item in islice(passages, MAX_PASSAGES)]}
+    if (answer := _first(fields, ANSWER)) is not None:
         if not isinstance(answer, str):
             raise TypeError(f"the answer must be text, not {type(answer).__name__}")
         result["answer"] = answer
-    if tool_calls := reply.get("tool_calls"):
+    if tool_calls := fields.get("tool_calls"):
         result["tool_calls"] = list(tool_calls)
     # A value that cannot be sent costs this question, not the whole submission.
     json.dumps(result, allow_nan=False)

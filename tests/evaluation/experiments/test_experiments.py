@@ -2,6 +2,7 @@ import pytest
 
 from evaluation.experiments.models import Experiment
 from evaluation.runs.models import RETRIEVING, Run
+from pipelines.products import create_product
 from tests.evaluation.comparison.catalogue import newest_run
 from tests.fixtures.runs import use_keywords
 
@@ -145,3 +146,19 @@ def test_the_admin_goes_from_the_form_to_a_new_live_pipeline(cut_too_fine, web, 
     assert "Make live" not in web_as("avs-editor").get(path).text
     web.post(f"{path}variants/1/promote/")
     assert cut_too_fine.pipelines.get(live=True).config["chunking"]["words"] == 13
+
+
+def test_deleting_a_product_does_not_hold_up_another(
+    catalogue, start, api, actor, upload, work, make_question
+):
+    other = use_keywords(create_product(actor, "other", "Other", "de"))
+    make_question(other, "Wo ist die Kantine?", {"document": "a.md"})
+    upload(other, {"a.md": "Die Kantine ist oben."})
+    work()
+    api.put(f"{P}/baseline", json={"run_id": str(newest_run(catalogue).pk)})
+    start(words=[30])
+    waiting = api.post("/api/v1/products/other/experiments", json={"grid": {"words": [30]}}).json()["id"]
+    work(only="experiments.")
+    assert api.delete(P).status_code == 204
+    work(later=True)
+    assert Experiment.objects.get(pk=waiting).status == "completed"

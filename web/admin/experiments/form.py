@@ -56,7 +56,7 @@ class ExperimentForm(forms.Form):
     ranker = _boxes(
         _("Second look"), lambda: [*_models(catalogue.rankers()), (NO_RANKER, gettext("No second look"))]
     )
-    pipelines = forms.ModelMultipleChoiceField(
+    pipelines: Any = forms.ModelMultipleChoiceField(
         None, label=_("Saved pipelines to try too"), required=False, widget=forms.CheckboxSelectMultiple
     )
     include_generation = forms.BooleanField(
