@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
-import django.contrib.admin
-import unfold
 from babel.messages import Catalog
 from babel.messages.extract import extract
 from babel.messages.pofile import read_po, write_po
@@ -30,10 +28,18 @@ KEYWORDS = {
     **dict.fromkeys(["ngettext", "ngettext_lazy", "counted_message"], (1, 2)),
     **dict.fromkeys(["pgettext", "pgettext_lazy"], ((1, "c"), 2)),
 }
+HEADER = r"""msgid ""
+msgstr ""
+"Project-Id-Version: avs-eval\n"
+"Language: {language}\n"
+"Plural-Forms: nplurals=2; plural=(n != 1);\n"
+"Content-Type: text/plain; charset=utf-8\n"
+
+"""
 
 
 def source_texts() -> Catalog:
-    """Our texts, and those of Unfold's templates, which come without translations."""
+    """Our own texts. Our pages show none of Unfold's, and Django brings its own translations."""
     catalog = Catalog()
     for path in sorted(path for folder in FOLDERS for path in (settings.BASE_DIR / folder).rglob("*")):
         if path.suffix in (".py", ".html", ".txt", ".md") and "migrations" not in path.parts:
@@ -41,11 +47,6 @@ def source_texts() -> Catalog:
                 catalog.add(
                     text, locations=[(str(path.relative_to(settings.BASE_DIR)), line)], context=context
                 )
-    known = _read(Path(django.contrib.admin.__file__).parent / "locale/de/LC_MESSAGES/django.po")
-    for path in sorted(Path(unfold.__file__).parent.glob("templates/**/*.html")):
-        for line, text, context in _texts_in(path):
-            if text not in known:
-                catalog.add(text, locations=[(f"unfold/{path.name}", line)], context=context)
     return catalog
 
 
@@ -54,17 +55,17 @@ def catalogue_path(language: str) -> Path:
 
 
 def translations(language: str) -> Catalog:
-    return _read(catalogue_path(language))
+    with catalogue_path(language).open("rb") as file:
+        return read_po(file)
 
 
 def write_catalogue(language: str, catalog: Catalog) -> None:
     with catalogue_path(language).open("wb") as file:
-        write_po(file, catalog, width=0, no_location=True, sort_output=True, ignore_obsolete=True)
-
-
-def _read(path: Path) -> Catalog:
-    with path.open("rb") as file:
-        return read_po(file)
+        # Babel's own header holds the time of writing and blanks for people's names.
+        file.write(HEADER.format(language=language).encode())
+        write_po(
+            file, catalog, width=0, no_location=True, omit_header=True, sort_output=True, ignore_obsolete=True
+        )
 
 
 def _texts_in(path: Path) -> Iterator[tuple[int, str | tuple[str, ...], str | None]]:
