@@ -154,7 +154,7 @@ def model_tables() -> set[str]:
 def _check_secrets(schema: str, tables: dict[str, list[str]], *, drop: bool) -> None:
     """A secret that no key decrypts would break every page that loads its row."""
     columns = [
-        (Identifier(schema, model._meta.db_table), Identifier(field.column))
+        (Identifier(schema, model._meta.db_table), Identifier(str(field.column)))
         for model in apps.get_models()
         for field in model._meta.fields
         if isinstance(field, EncryptedTextField) and field.column in tables.get(model._meta.db_table, ())

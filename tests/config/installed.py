@@ -46,7 +46,7 @@ def test_the_demo_runs_from_any_folder(source, tmp_path, page):
         tmp_path / "home", "--demo", program=[environment / "bin/avs-eval"], PYTHONPATH=""
     ) as service:
         page.goto(re.search(r"http://demo\.\S+", service.output()).group())
-        assert page.get_by_text("Recall@5").count()
+        assert page.get_by_text("Handbuch").count()  # the demo comes from resources/
         german = service.request(
             "GET", "/admin/login/", host="demo.localhost", headers={"Accept-Language": "de"}
         )
