@@ -54,6 +54,8 @@ def _finish(run: Run, grading: Grading) -> None:
         error = message("There were no answers to grade.")
     if Run.objects.filter(pk=run.pk, status=Status.GRADING).update(grader_metrics=figures):
         end_grading(run, error)
+        if grading.judge_model:
+            wake("review.draw", str(run.pk))
 
 
 @contextmanager

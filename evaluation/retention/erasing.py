@@ -19,6 +19,7 @@ from documents.texts import load_texts, store_texts
 from evaluation.grading import upkeep as grading_upkeep
 from evaluation.retention.quotes import erase_quotes
 from evaluation.retention.references import held_elsewhere
+from evaluation.review.labelling import forget_notes
 from evaluation.runs.models import ENDED, Result
 from pipelines import upkeep as pipeline_upkeep
 from questions.finding import QuoteFinder
@@ -72,6 +73,7 @@ def erase_document(actor: Actor, product: Product, name: str) -> Erased:
     if not (known or returned or erased.results or erased.questions):
         raise ValidationError({"document": _("Nothing is stored under the name %(name)s.") % {"name": name}})
     grading_upkeep.forget(results, derived)
+    forget_notes(results)
     Text.objects.filter(hash__in=hashes | _erase_answers(results)).update(content="")
     record(actor, "document.erase", name, product=product.slug, versions=erased.versions)
     return erased

@@ -4,9 +4,10 @@ from playwright.sync_api import expect
 
 from tests.fixtures.claude import KEY, ClaudeServer, message
 from tests.fixtures.grading import PASSAGE
+from tests.service import wait_for
 
 
-def test_an_editors_judge_is_tried_saved_and_used_by_a_worker(service, page):
+def test_an_editors_judge_is_tried_used_by_a_worker_and_checked_by_keyboard(service, page):
     tenant = service.new_tenant()
     tenant.api("POST", "products", json={"slug": "shop", "name": "Shop", "language": "de"})
     tenant.api("PATCH", "settings", json={"anthropic_api_key": KEY})
@@ -43,3 +44,11 @@ def test_an_editors_judge_is_tried_saved_and_used_by_a_worker(service, page):
     page.goto(f"{tenant.url}/admin/runs/{run['run_id']}/")
     page.get_by_role("link", name="Read the answers").click()
     expect(page.locator("mark")).to_have_text("14.500 TL")
+
+    wait_for(lambda: tenant.api("GET", "products/shop/review-queue").json()["count"])
+    page.goto(f"{tenant.url}/admin/review/queue/zusagen/")
+    page.keyboard.type("nFalscher Betrag 1\n")
+    with page.expect_navigation():
+        page.keyboard.press("1")
+    [label] = tenant.api("GET", "products/shop/labels").json()["results"]
+    assert (label["failed"], label["note"]) == (False, "Falscher Betrag 1")
