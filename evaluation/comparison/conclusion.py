@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from statistics import fmean
 
 from evaluation.comparison.gate import GATED_METRICS, MIN_SHARED
 from evaluation.scoring.paired import Difference, difference
@@ -24,7 +23,7 @@ class Conclusion(StrEnum):
 
 def quality(scores: Scores) -> float:
     """The mean of Recall@5 and MRR. Testing each would give chance two tries."""
-    return fmean(scores[name] for name in GATED_METRICS)
+    return sum(scores[name] for name in GATED_METRICS) / len(GATED_METRICS)
 
 
 def overall(pairs: Sequence[tuple[Scores, Scores]]) -> Difference:

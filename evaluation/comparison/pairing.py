@@ -1,14 +1,20 @@
 """Matches the results of two runs, question by question."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
+
+from django.db.models import Func, JSONField, TextField
+from django.db.models.functions import Cast
 
 from evaluation.comparison.attribution import Move, Ranking
 from evaluation.comparison.conclusion import Scores
 from evaluation.runs.models import Result, Run
 from evaluation.scoring.diagnosis import Diagnosis
+
+_DOCUMENT_NAMES = "jsonb_path_query_array(%(expressions)s, 'strict $[*].document')"
 
 
 class Outcome(NamedTuple):
@@ -87,14 +93,16 @@ def pair(baseline: Run | None, candidate: Run) -> Pairing:
 
 def _outcomes(run: Run) -> dict[str, Outcome]:
     rows = Result.objects.filter(run=run).values_list(
-        "key", "pk", "version__scoring_digest", "scored", "rank", "scores", "diagnosis"
+        "key", "pk", "version__scoring_digest", "scored", "rank", Cast("scores", TextField()), "diagnosis"
     )
+    parse = cache(json.loads)  # Most questions share one of a few sets of scores.
     return {
-        key: Outcome(pk, digest, scored and bool(run.metrics), rank, scores, diagnosis)
+        key: Outcome(pk, digest, scored and bool(run.metrics), rank, parse(scores), diagnosis)
         for key, pk, digest, scored, rank, scores, diagnosis in rows
     }
 
 
 def _documents(result_ids: Sequence[int]) -> dict[int, tuple[str | None, ...]]:
-    rows = Result.objects.filter(pk__in=result_ids).values_list("pk", "retrieved")
-    return {pk: tuple(passage.get("document") for passage in retrieved) for pk, retrieved in rows}
+    names = Func("retrieved", template=_DOCUMENT_NAMES, output_field=JSONField())
+    rows = Result.objects.filter(pk__in=result_ids).values_list("pk", names)
+    return {pk: tuple(documents) for pk, documents in rows}

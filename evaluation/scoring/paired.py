@@ -62,7 +62,7 @@ def sign_flip_test(changes: Sequence[float]) -> float:
     signs are drawn for each size at once, so the order of the questions does not matter and the
     cost follows the number of distinct sizes.
     """
-    moved = [rounded for change in changes if (rounded := round(change, DECIMALS))]
+    moved = [rounded for change in changes if change and (rounded := round(change, DECIMALS))]
     sizes = Counter(abs(change) for change in moved)
     lost = sum(change < 0 for change in moved)
     # With one sign throughout, only the two extreme draws reach the sum, whatever the sizes.
