@@ -7,43 +7,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from documents.extraction.extracted import Extracted, from_text, table_row
 from documents.extraction.plain import decoded
 
-_NOT_SHOWN = {
-    "script",
-    "style",
-    "template",
-    "noscript",
-    "iframe",
-    "svg",
-    "nav",
-    "select",
-    "title",
-}
+_NOT_SHOWN = {"script", "style", "template", "noscript", "iframe", "svg", "nav", "select", "title"}
 _LINES = {"li", "dt", "dd", "summary", "caption", "tr"}
 _BLOCKS = {
-    *(
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "center",
-        "details",
-        "div",
-        "dl",
-        "fieldset",
-    ),
-    *(
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-    ),
+    *("address", "article", "aside", "blockquote", "center", "details", "div", "dl", "fieldset"),
+    *("figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header"),
     *("hr", "main", "ol", "p", "pre", "section", "table", "td", "th", "ul"),
 }
 _SPACE = re.compile(r"[ \t\r\n\f]+")

@@ -13,6 +13,10 @@ from documents.extraction.extracted import Extracted, UnreadableError, from_page
 
 # PDFium drops the line break after a hyphen and gives the hyphen as U+FFFE.
 _LINE_END_HYPHEN = re.compile(r"\b(\w*)(?:\ufffe|\xad\n|-\n(?=\w))(?=(\w*))")
+# At a page's end and at the next one's start, where only the page's number may come between the halves.
+_PAGE_NUMBER = r"[-\u2013 ]*(?:[^\W\d]+ )?\d+(?: ?(?:/|[^\W\d]+) ?\d+)?[-\u2013 ]*"
+_FIRST_HALF = re.compile(rf"(?<=[^\W\d])(?:\ufffe|[-\xad](?=\s|\Z))\s*(?P<number>{_PAGE_NUMBER})?\s*\Z")
+_SECOND_HALF = re.compile(rf"\s*(?:{_PAGE_NUMBER}\n\s*)?(?P<half>[^\W\d]\S*)\s*")
 _HYPHENATED = re.compile(r"\b(\w+)-(?=(\w+))")
 _CONJUNCTIONS = {"und", "oder", "bzw", "sowie", "and", "or"}
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"})
@@ -45,7 +49,20 @@ def dehyphenate(pages: list[str]) -> list[str]:
         split = left[-1:].isalpha() and (right[:1].islower() or (left + right).isupper())
         return left if split and (left.lower(), right.lower()) not in compounds else f"{left}-"
 
-    return [_LINE_END_HYPHEN.sub(join, page) for page in pages]
+    return [_LINE_END_HYPHEN.sub(join, page) for page in _with_whole_words(pages)]
+
+
+def _with_whole_words(pages: list[str]) -> list[str]:
+    """A word that is split over two pages goes to the first, as if it were split at a line's end."""
+    pages = list(pages)
+    for index in range(len(pages) - 1):
+        page, following = pages[index : index + 2]
+        first, second = _FIRST_HALF.search(page, max(0, len(page) - 80)), _SECOND_HALF.match(following)
+        # A capital may as well begin a running header. A page's only word stays, or it would seem empty.
+        if first and second and second["half"][0].islower() and second.end() < len(following):
+            pages[index] = f"{page[: first.start()]}\ufffe{second['half']}\n{first['number'] or ''}"
+            pages[index + 1] = following[: second.start("half")] + following[second.end() :]
+    return pages
 
 
 def _page_text(page: pypdfium2.PdfPage) -> str:

@@ -9,12 +9,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from docx.oxml.xmlchemy import BaseOxmlElement as Element
 
-from documents.extraction.extracted import (
-    Extracted,
-    UnreadableError,
-    from_text,
-    table_row,
-)
+from documents.extraction.extracted import Extracted, UnreadableError, from_text, table_row
+from documents.extraction.numbering import Numbering
 
 _OLE_CONTAINER = b"\xd0\xcf\x11\xe0"
 _PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:t"))
@@ -29,6 +25,7 @@ _NOT_SHOWN = {
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
     *map(qn, ("w:del", "w:moveFrom", "w:pPr")),
 }
+_DELETED_MARK = "/".join(map(qn, ("w:pPr", "w:rPr", "w:del")))
 _NOTES = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
 
 
@@ -36,30 +33,38 @@ def read_word(data: bytes, language: str) -> Extracted:
     if data.startswith(_OLE_CONTAINER):
         raise UnreadableError("locked_word")
     document = docx.Document(BytesIO(data))
-    notes = [each.target_part for each in document.part.rels.values() if each.reltype in _NOTES]
-    parts = [document.element.body, *(parse_xml(part.blob) for part in notes)]
-    return from_text("\n\n".join(_blocks(part) for part in parts))
+
+    def related(*kinds: str) -> list[Element]:
+        links = (each for each in document.part.rels.values() if each.reltype in kinds)
+        return [parse_xml(each.target_part.blob) for each in links]
+
+    numbering = Numbering(next(iter(related(RELATIONSHIP_TYPE.NUMBERING)), None), document.styles.element)
+    parts = [document.element.body, *related(*_NOTES)]
+    return from_text("\n\n".join(_blocks(part, numbering) for part in parts))
 
 
-def _blocks(parent: Element) -> str:
+def _blocks(parent: Element, numbering: Numbering) -> str:
     blocks = (
-        _table(block) if block.tag == _TABLE else _paragraph(block)
+        (_table if block.tag == _TABLE else _paragraph)(block, numbering)
         for block in _nearest(parent, {_PARAGRAPH, _TABLE})
     )
     return "\n\n".join(block.strip() for block in blocks if block.strip())
 
 
-def _paragraph(paragraph: Element) -> str:
+def _paragraph(paragraph: Element, numbering: Numbering) -> str:
+    # A deleted paragraph is not counted, though an empty one is.
+    label = "" if paragraph.find(_DELETED_MARK) is not None else numbering.label(paragraph)
     pieces = []
     for piece in _nearest(paragraph, {_TEXT, qn("w:txbxContent"), *_SIGNS}):
         if piece.tag == _TEXT:
             pieces.append(piece.text or "")
         else:
-            pieces.append(_SIGNS.get(piece.tag) or f"\n{_blocks(piece)}\n")
-    return "".join(pieces)
+            pieces.append(_SIGNS.get(piece.tag) or f"\n{_blocks(piece, numbering)}\n")
+    text = "".join(pieces)
+    return f"{label} {text.lstrip()}" if label and text.strip() else text
 
 
-def _table(table: Element) -> str:
+def _table(table: Element, numbering: Numbering) -> str:
     rows: list[str] = []
     above: dict[int, str] = {}
     for row in _nearest(table, {_ROW}):
@@ -67,7 +72,7 @@ def _table(table: Element) -> str:
         for cell in _nearest(row, {_CELL}):
             # A cell that spans several rows is repeated, so that each row can be read alone.
             if cell.vMerge != "continue":
-                above[column] = _blocks(cell)
+                above[column] = _blocks(cell, numbering)
             cells.append(above.get(column, ""))
             column += cell.grid_span
         rows.append(cells[0] if len(cells) == 1 else table_row(cells))

@@ -49,8 +49,14 @@ def test_text_is_the_same_however_it_was_saved(language, code_page, text, encodi
     assert read_plain(data, language).text == text
 
 
+@pytest.mark.parametrize("language", ["de", "tr"])
+@pytest.mark.parametrize("text", ["Preis½", "# ×", "✓---§", "„½“", '<meta charset="windows-1252">Größe'])
+def test_utf8_is_never_taken_for_a_code_page(text, language):
+    assert read_plain(text.encode(), language).text == text
+
+
 @settings(max_examples=60, derandomize=True)
-@given(st.lists(st.text(), min_size=1, max_size=5))
+@given(st.lists(st.text("ab u\u0308\r\n\t\f\0\xad\x85\u2028\ufeff😀"), min_size=1, max_size=5))
 def test_page_starts_point_at_each_page(pages):
     pages = [*pages, "last"]
     extracted = from_pages(pages)
@@ -80,6 +86,25 @@ def test_pdf_keeps_pages_and_paragraphs_and_lists_empty_pages():
 )
 def test_only_hyphens_that_split_a_word_are_dropped(broken, whole):
     assert dehyphenate([broken]) == [whole]
+
+
+@pytest.mark.parametrize(
+    ("pages", "expected"),
+    [
+        (["Der Urlaubs-", "anspruch gilt."], ["Der Urlaubsanspruch", "gilt."]),
+        (["Der Urlaubs-\n- 1 -", "anspruch, so."], ["Der Urlaubsanspruch,\n- 1 -", "so."]),
+        (["Der Urlaubs-\nSeite 1 von 2", "anspruch gilt."], ["Der Urlaubsanspruch\nSeite 1 von 2", "gilt."]),
+        (["Der Urlaubs-\n1", "anspruch gilt."], ["Der Urlaubsanspruch\n1", "gilt."]),
+        (["Gegen Covid-19", "und mehr"], ["Gegen Covid-19", "und mehr"]),
+        (["Der Urlaubs-", "2\nanspruch gilt."], ["Der Urlaubsanspruch", "2\ngilt."]),
+        (["Der Waren-", "und Geldverkehr"], ["Der Waren- und", "Geldverkehr"]),
+        (["Der Urlaubs-", "Handbuch\nanspruch"], ["Der Urlaubs-", "Handbuch\nanspruch"]),
+    ],
+)
+def test_a_word_that_is_split_over_two_pages_is_rejoined(pages, expected):
+    extracted = read_pdf(samples.pdf(*pages), "de")
+    assert extracted.text == "\n\n".join(expected)
+    assert extracted.text[extracted.page_starts[1] :] == expected[1]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +158,31 @@ def test_word_gives_tracked_changes_as_accepted_and_reads_form_fields():
         </w:p></w:sdtContent></w:sdt>"""
     data = samples.word(lambda document: document.element.body.insert(0, parse_xml(block)))
     assert read_word(data, "de").text == "Es kostet 12"
+
+
+def test_word_lists_keep_the_numbers_that_word_shows():
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{style}"/>'
+        f'<w:lvlText w:val="{pattern}"/></w:lvl>'
+        for depth, (style, pattern) in enumerate(
+            [("decimal", "§ %1"), ("lowerLetter", "%1.%2)"), ("upperRoman", "%3.")]
+        )
+    )
+    family = '<w:abstractNumId w:val="90"/>'
+    anew = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="7"/></w:lvlOverride>'
+    rules = f"""<w:numbering {nsdecls("w")}><w:abstractNum w:abstractNumId="90">{levels}</w:abstractNum>
+        <w:num w:numId="90">{family}</w:num><w:num w:numId="91">{family}{anew}</w:num></w:numbering>"""
+
+    def build(document):
+        document.part.numbering_part.element.extend(parse_xml(rules))
+        for style in ("List Number", "List Bullet", "List Number"):
+            document.add_paragraph("x", style)
+        for number, depth in [(90, 0), (90, 1), (90, 1), (90, 2), (90, 0), (90, 1), (91, 0), (91, 0), (0, 0)]:
+            place = document.add_paragraph("x")._p.get_or_add_pPr().get_or_add_numPr()
+            place.get_or_add_ilvl().val, place.get_or_add_numId().val = depth, number
+
+    labels = [line[:-2] for line in read_word(samples.word(build), "de").text.split("\n\n")]
+    assert labels == ["1.", "", "2.", "§ 1", "1.a)", "1.b)", "I.", "§ 2", "2.a)", "§ 7", "§ 8", ""]
 
 
 def test_html_reads_as_it_is_shown():
