@@ -1,6 +1,8 @@
 import pytest
+from django.db import connection
 
-from documents.models import Product
+from documents.models import Document, Product
+from evaluation.runs.models import Result
 
 URL = "/api/v1/products"
 
@@ -36,3 +38,12 @@ def test_deletion_in_the_admin_needs_the_typed_name(web, product):
     assert Product.objects.exists()
     web.post(url, {"confirmation": "handbook"})
     assert not Product.objects.exists()
+
+
+def test_deletion_loads_no_document_and_leaves_no_key_dangling(api, handbook, evaluate, monkeypatch):
+    evaluate(handbook)
+    for model in (Document, Result):
+        monkeypatch.setattr(model, "from_db", None)
+    assert api.delete(f"{URL}/handbook").status_code == 204
+    connection.check_constraints()
+    assert not (Document.with_deleted.exists() or Result.objects.exists())
