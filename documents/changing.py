@@ -37,6 +37,11 @@ def lock(product: Product) -> None:
     product.refresh_from_db(from_queryset=Product.objects.select_for_update(no_key=True))
 
 
+def lock_if_present(product_id: int) -> Product | None:
+    """As `lock`, for a worker whose product may have been deleted. Take it before any row but a run's."""
+    return Product.objects.select_for_update(no_key=True).filter(pk=product_id).first()
+
+
 def update_corpus(product: Product, document_ids: Sequence[int]) -> bool:
     """Bring the locked product's corpus into line with these documents. True if that changed it."""
     values: dict[str, Any] = {
@@ -64,7 +69,7 @@ def raise_version(product: Product) -> None:
 
 
 @transaction.atomic
-def report_change(actor: Actor, product: Product, documents: Sequence[str]) -> None:
+def record_reported_change(actor: Actor, product: Product, documents: Sequence[str]) -> None:
     """An outside system's upload counts as one here."""
     lock(product)
     raise_version(product)

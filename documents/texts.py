@@ -37,7 +37,7 @@ def store_texts(texts: Iterable[str]) -> list[str]:
             del missing[known]
         if missing:
             # Sorted, so that two transactions with common texts cannot deadlock here.
-            rows = {key: _storable(missing[key]) for key in sorted(missing)}
+            rows = {key: storable(missing[key]) for key in sorted(missing)}
             cursor.execute(_STORE, [today, json.dumps(rows, ensure_ascii=False)])
     return [key for key, _ in hashed]
 
@@ -52,6 +52,6 @@ def load_texts(hashes: Iterable[str]) -> dict[str, str]:
         return dict(cursor.fetchall())
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """PostgreSQL holds neither NUL nor lone surrogates, which outside systems may return."""
     return text.encode(errors="replace").decode().replace("\0", " ")

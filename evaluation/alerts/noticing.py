@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from accounts import audit
 from accounts.actors import Actor
+from documents.changing import lock_if_present
 from documents.models import Product
 from evaluation.alerts.deliveries import announce
 from evaluation.alerts.models import Alert, Watch
@@ -37,12 +38,13 @@ HEADLINES = {
 
 
 @transaction.atomic
-def notice(product: Product) -> None:
+def notice(product_id: int) -> None:
     """Go through every live run since the last look, so that a dip between two looks still alerts."""
-    watch = watch_of(product)
-    # `publish_state` takes this lock too, so no run is published between the two readings below.
-    list(Product.objects.select_for_update(no_key=True).filter(pk=product.pk))
-    state = product_state(product)
+    # A live run ends under this lock, so none is published between the two readings below.
+    product = lock_if_present(product_id)
+    if product is None:
+        return
+    watch, state = watch_of(product), product_state(product)
     runs = list(_unseen_runs(product, watch.seen_until))
     for run in runs:
         if run.status == Status.FAILED:
@@ -68,8 +70,8 @@ def notice(product: Product) -> None:
 
 
 def watch_of(product: Product) -> Watch:
-    """The product's watch, locked until the transaction ends."""
-    return Watch.objects.select_for_update().get_or_create(product=product)[0]
+    """The caller holds the product's lock."""
+    return Watch.objects.get_or_create(product=product)[0]
 
 
 def set_level(

@@ -9,6 +9,7 @@ from django.utils import timezone, translation
 
 from accounts import audit
 from accounts.actors import SYSTEM, Actor
+from documents.changing import lock, lock_if_present
 from evaluation.alerts.models import Alert, Schedule
 from evaluation.alerts.noticing import set_level, watch_of
 from evaluation.runs.models import Level, Trigger
@@ -40,12 +41,14 @@ def next_time(schedule: Schedule, after: datetime) -> datetime:
 @transaction.atomic
 def save_schedule(actor: Actor, schedule: Schedule) -> None:
     schedule.full_clean(exclude=["product", "next_at"])
+    lock(schedule.product)
     _plan(schedule)
     audit.record(actor, "schedule.change", schedule.product.slug, cadence=schedule.cadence)
 
 
 @transaction.atomic
 def delete_schedule(actor: Actor, schedule: Schedule) -> None:
+    lock(schedule.product)
     audit.record(actor, "schedule.delete", schedule.product.slug)
     forget("alerts.schedule", schedule.pk)
     schedule.delete()
@@ -53,12 +56,13 @@ def delete_schedule(actor: Actor, schedule: Schedule) -> None:
 
 @transaction.atomic
 def start_scheduled(product_id: int) -> None:
-    now = timezone.now()
-    schedule = Schedule.objects.select_for_update().filter(pk=product_id, next_at__lte=now).first()
+    schedule = _locked(product_id)
     if schedule is None:
-        # Either the schedule is gone, or this worker's clock is behind the database's.
-        if later := Schedule.objects.filter(pk=product_id).first():
-            _wake_at(later, later.next_at)
+        return
+    now = timezone.now()
+    if schedule.next_at > now:
+        # It has been moved, or this worker's clock is behind the database's.
+        _wake_at(schedule, schedule.next_at)
         return
     late = now - schedule.next_at > GRACE
     problem: Message | None = message("The service was not running at the planned time.") if late else None
@@ -83,8 +87,13 @@ def start_scheduled(product_id: int) -> None:
 @transaction.atomic
 def skip_scheduled(product_id: int) -> None:
     """Starting crashed again and again. Say so, and keep the schedule alive."""
-    if schedule := Schedule.objects.select_for_update().filter(pk=product_id).first():
+    if schedule := _locked(product_id):
         _finish(schedule, message("Starting it was interrupted too often."))
+
+
+def _locked(product_id: int) -> Schedule | None:
+    """The product's lock guards its schedule, the schedule's job and the watch alike."""
+    return Schedule.objects.filter(pk=product_id).first() if lock_if_present(product_id) else None
 
 
 def _finish(schedule: Schedule, problem: Message | None) -> None:

@@ -28,7 +28,8 @@ def change_settings(actor: Actor, values: Mapping[str, Any]) -> TenantSettings:
         changed["anthropic_api_key"] = "set" if settings.anthropic_api_key else "removed"
     audit.record(actor, "settings.change", **changed)
     if settings.thresholds != thresholds:
-        for product in Product.objects.all():
+        # By id, as everyone who locks several products does.
+        for product in Product.objects.order_by("pk"):
             publish_state(product)
     if changed.get("eval_auto_after_upload"):
         wake("runs.start_due")

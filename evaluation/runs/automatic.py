@@ -44,8 +44,10 @@ def _release_from_upload(run: Run) -> None:
         wake_run(run)
 
 
+@transaction.atomic
 def _start_longest_waiting() -> None:
-    after_upload = TenantSettings.load().eval_auto_after_upload
+    # One look at a time, or a slow one would start again what a quick one has already evaluated.
+    after_upload = TenantSettings.objects.select_for_update().get_or_create(pk=1)[0].eval_auto_after_upload
     attempts = Run.objects.filter(product=OuterRef("product"), live=True).order_by("-created_at")
     pipelines = (
         Pipeline.objects.filter(live=True)
@@ -81,9 +83,8 @@ def _look_again(waiting_since: datetime) -> None:
     """A change waits for questions to evaluate it with. The longer it has, the less often we look."""
     now = timezone.now()
     pause = min(max((now - waiting_since) / 10, SHORTEST_PAUSE), LONGEST_PAUSE)
-    with transaction.atomic():
-        forget("runs.look_again")
-        wake("runs.look_again", at=now + pause)
+    forget("runs.look_again")
+    wake("runs.look_again", at=now + pause)
 
 
 def _waiting_since(product: Product, tried_version: int) -> datetime:

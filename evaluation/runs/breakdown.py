@@ -4,10 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evaluation.runs.held import places_of_loose_quotes
 from evaluation.runs.models import Breakdown, Run
 from evaluation.scoring.diagnosis import Diagnosis, furthest
-from questions.models import Place
 
 MOST_ROWS = 100
 
@@ -16,14 +14,12 @@ def sum_up(run: Run, results: Sequence[Mapping[str, Any]]) -> tuple[dict[str, in
     """A question counts once under each of its tags, and under each document that it expects."""
     tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
     documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    places = places_of_loose_quotes(run.product)
     for result in results:
         for tag in result["version__tags"]:
             tags[tag][result["diagnosis"]] += 1
         by_document = defaultdict(list)
         for finding in result["findings"]:
-            piece = result["version__evidence"][finding["index"]]
-            if name := piece.get("document") or places.get(piece.get("quote"), Place()).document:
+            if name := finding["document"]:
                 by_document[name].append(finding["diagnosis"])
         for name, diagnoses in by_document.items():
             documents[name][furthest(diagnoses)] += 1

@@ -10,7 +10,9 @@ from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.actors import Actor
+from documents.changing import lock
 from documents.models import Product
+from documents.texts import storable
 from evaluation.runs.held import HeldCorpus
 from evaluation.runs.models import Run
 from evaluation.runs.recording import outcome
@@ -46,7 +48,8 @@ class Trial:
 @transaction.atomic
 def connect_chatbot(actor: Actor, pipeline: Pipeline) -> Pipeline:
     """Save it. In a product that has never been measured there is nothing to protect, so it goes live."""
-    product = Product.objects.select_for_update(no_key=True).get(pk=pipeline.product_id)
+    product = pipeline.product
+    lock(product)
     save_pipeline(actor, pipeline)
     if not published().filter(product=product).exists():
         make_live(pipeline)
@@ -92,4 +95,4 @@ def _ask(search: OutsideSearch, question: str) -> tuple[Retrieval, str]:
         retrieval = read_reply(search.config, reply, answers=search.answers)
     except OutboundError as error:
         retrieval = Retrieval(error=error.message)
-    return retrieval, shown[:SHOWN_CHARACTERS].encode(errors="replace").decode()
+    return retrieval, storable(shown[:SHOWN_CHARACTERS])

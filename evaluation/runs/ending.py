@@ -1,11 +1,13 @@
 """The ways in which a run ends. An ended run never changes state."""
 
 import logging
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
+from documents.changing import lock
 from evaluation.runs import leases
 from evaluation.runs.breakdown import sum_up
 from evaluation.runs.models import Run, Status, Workload
@@ -22,15 +24,11 @@ logger = logging.getLogger(__name__)
 @transaction.atomic
 def publish(run: Run) -> None:
     """Turn a run's results into its figures. Grading, if any, comes afterwards."""
-    scored = list(
-        run.results.filter(scored=True).values(
-            "scores", "diagnosis", "findings", "version__tags", "version__evidence"
-        )
-    )
+    scored = list(run.results.filter(scored=True).values("scores", "diagnosis", "findings", "version__tags"))
     metrics, intervals = summarise([result["scores"] for result in scored])
     diagnoses, breakdown = sum_up(run, scored)
+    now = _turn_to_end(run)
     thresholds = TenantSettings.load().thresholds
-    now = timezone.now()
     end_retrieval(
         run,
         status=Status.GRADING if run.include_generation else Status.COMPLETED,
@@ -53,7 +51,7 @@ def publish(run: Run) -> None:
 @transaction.atomic
 def fail(run: Run, error: Message) -> None:
     """A failed run has no figures. It leaves the alert as it is, and the product stale."""
-    end_retrieval(run, status=Status.FAILED, error=error.to_json(), finished_at=timezone.now())
+    end_retrieval(run, status=Status.FAILED, error=error.to_json(), finished_at=_turn_to_end(run))
     if run.live:
         publish_state(run.product)
 
@@ -84,6 +82,15 @@ def end_retrieval(run: Run, **fields: Any) -> None:
         wake("runs.start_due")
     _tell_experiment(run)
     logger.info("Run %s is %s.", run.pk, run.status, extra={"run_id": str(run.pk)})
+
+
+def _turn_to_end(run: Run) -> datetime:
+    """Live runs end in the order of their times. Alerts skip whatever is older than the last one seen."""
+    if run.live:
+        # Everyone locks a run before its product.
+        leases.write(run)
+        lock(run.product)
+    return timezone.now()
 
 
 def _tell_experiment(run: Run) -> None:

@@ -10,9 +10,9 @@ from django.utils import timezone
 from documents.corpus import ever_had_documents, has_pending_upload
 from evaluation.runs import ending, leases
 from evaluation.runs.held import HeldCorpus
-from evaluation.runs.models import Phase, Run, Status, Workload
+from evaluation.runs.models import Phase, QuestionSource, Run, Status, Workload
 from evaluation.runs.recording import record
-from evaluation.runs.starting import wake_run
+from evaluation.runs.starting import questions_to_score, wake_run
 from evaluation.runs.submitted import submitted_retrieval
 from pipelines.searching import Search, SearchError, open_search
 from questions.models import QuestionVersion
@@ -53,7 +53,8 @@ def _begin(run: Run) -> bool:
             ending.fail(run, message("None of the uploaded files could be read."))
             return False
         run.product.refresh_from_db(fields=["corpus_version"])
-        run.corpus_version = run.product.corpus_version
+        if run.corpus_version != run.product.corpus_version:
+            _catch_up(run)
     leases.write(
         run,
         status=Status.RUNNING,
@@ -62,6 +63,18 @@ def _begin(run: Run) -> bool:
         started_at=timezone.now(),
     )
     return True
+
+
+def _catch_up(run: Run) -> None:
+    """Evidence may have been waiting for these documents: "preisliste" now means Preisliste.pdf."""
+    run.corpus_version = run.product.corpus_version
+    workload = Workload.objects.get(run=run)
+    by_id = QuestionVersion.objects.in_bulk(workload.version_ids)
+    asked = [by_id[pk] for pk in workload.version_ids]
+    specs = [version.spec() for version in asked] if run.question_source == QuestionSource.FILE else None
+    fresh = {version.key: version.pk for version in questions_to_score(run.product, specs)[1]}
+    workload.version_ids = [fresh.get(version.key, version.pk) for version in asked]
+    workload.save(update_fields=["version_ids"])
 
 
 def _work(run: Run) -> None:
@@ -107,9 +120,12 @@ def _prepare(run: Run, search: Search) -> bool:
 
 
 def _conclude(run: Run) -> None:
-    if _has_too_many_errors(run):
+    done = run.progress_done == run.question_count
+    # A few errors may be all the questions that had evidence. Such a run must not pass for a sound one.
+    in_vain = done and run.error_count and not (run.scored_count or run.include_generation)
+    if in_vain or _has_too_many_errors(run):
         ending.fail(run, _error_summary(run))
-    elif run.progress_done == run.question_count:
+    elif done:
         ending.publish(run)
     else:
         wake_run(run)

@@ -1,23 +1,26 @@
 """The documents that scoring looks into, as they were at a run's corpus version."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, lru_cache
 from threading import Lock
 
 from documents.corpus import changes_between, corpus_at
 from documents.models import Product
-from documents.quotes import SearchableText, squeeze
+from documents.quotes import SearchableText
 from documents.texts import load_texts
-from evaluation.runs.models import Run
+from evaluation.runs.models import Run, Workload
 from evaluation.scoring.matching import HeldDocument
 from pipelines.passages import Passage
 from pipelines.searching import Search
 from questions.checking import checked_version
-from questions.models import Place
+from questions.finding import QuoteFinder, read_documents
+from questions.models import Place, QuestionVersion
+from questions.spec import Evidence
 
 _KEPT_CHARACTERS = 20_000_000
 _KEPT_DOCUMENTS = 20_000
+_MOST_COPIES = 20
 
 # By the hash of the text, so a tenant can reach only entries for texts that it has itself.
 _prepared: OrderedDict[str, SearchableText] = OrderedDict()
@@ -42,21 +45,16 @@ class HeldCorpus:
         self.load([name])
         return self._documents[name]
 
-    def documents_with(self, quote: str) -> Iterator[str]:
-        """Reads the whole corpus only when the stored questions do not tell where to look."""
+    def documents_with(self, quote: str) -> Sequence[str]:
+        """The stored questions tell where to look. Only a quote that they do not know is searched for."""
         places, changed = self._last_check
         place = places.get(quote, Place())
         if place.document and (seen := self.document(place.document)) and seen.text.contains(quote):
-            yield place.document
-        if place.missing and changed is not None:
-            self.load(changed)
-            documents = {name: held for name in changed if (held := self._documents[name])}
-        else:
-            documents = self._everything
-        wanted = squeeze(quote)
-        for name, held in documents.items():
-            if wanted in held.text.squeezed and held.text.contains(quote):
-                yield name
+            return [place.document]
+        return _search_for_quotes(self._run, changed if place.missing else None).get(quote, ())
+
+    def last_seen(self, quote: str) -> str | None:
+        return self._last_check[0].get(quote, Place()).document
 
     def passages(self, document: str) -> Sequence[Passage]:
         return (self._search and self._search.passages(document)) or ()
@@ -65,20 +63,16 @@ class HeldCorpus:
         return self._searchable(passage)
 
     @cached_property
-    def _last_check(self) -> tuple[dict[str, Place], list[str] | None]:
+    def _last_check(self) -> tuple[dict[str, Place], frozenset[str] | None]:
         """Where quotes were when the questions were last checked, and which documents differ from then."""
         product = self._run.product
         checked = checked_version(product)
-        places = places_of_loose_quotes(product)
+        places = _places_of_loose_quotes(product)
         if checked_version(product) != checked:
             return places, None
-        return places, changes_between(product, checked, self._run.corpus_version).names
+        return places, frozenset(changes_between(product, checked, self._run.corpus_version).names)
 
-    @cached_property
-    def _everything(self) -> dict[str, HeldDocument]:
-        return self._fetch(None)
-
-    def _fetch(self, names: set[str] | None) -> dict[str, HeldDocument]:
+    def _fetch(self, names: set[str]) -> dict[str, HeldDocument]:
         entries = corpus_at(self._run.product, self._run.corpus_version, names)
         texts = _texts({entry.text_hash for entry in entries})
         return {
@@ -88,7 +82,25 @@ class HeldCorpus:
         }
 
 
-def places_of_loose_quotes(product: Product) -> dict[str, Place]:
+@lru_cache(maxsize=8)
+def _search_for_quotes(run: Run, among: frozenset[str] | None) -> dict[str, list[str]]:
+    """The documents that hold each quote that names none. One pass serves all of a run's slices."""
+    documents = corpus_at(run.product, run.corpus_version, among)
+    ids = Workload.objects.filter(run=run).values_list("version_ids", flat=True).first()
+    if not (documents and ids):
+        return {}
+    asked = QuestionVersion.objects.filter(pk__in=ids).values_list("evidence", flat=True)
+    pieces = [Evidence.from_json(piece) for evidence in asked for piece in evidence]
+    finder = QuoteFinder({piece.quote for piece in pieces if piece.quote and not piece.document})
+    found: dict[str, list[str]] = {}
+    for document, text in read_documents(documents):
+        for quote in finder.quotes_in(text):
+            if len(names := found.setdefault(quote, [])) < _MOST_COPIES:
+                names.append(document.name)
+    return found
+
+
+def _places_of_loose_quotes(product: Product) -> dict[str, Place]:
     """Where the stored quotes that name no document were last seen."""
     questions = product.questions.filter(evidence__contains=[{"document": None}])
     return {

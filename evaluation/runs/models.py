@@ -182,7 +182,7 @@ class Result(models.Model):
     scores = models.JSONField(default=dict, blank=True)
     diagnosis = models.CharField(max_length=20, blank=True)
     findings = models.JSONField(default=list, blank=True)
-    """One `scoring.assessment.Finding` for each usable piece of evidence."""
+    """One `scoring.assessment.Finding` for each usable piece of evidence, with its `document`."""
     retrieved = models.JSONField(default=list, blank=True)
     """Passages as `document`, `chunk_id`, `hash`, `score` and `pages`, best first."""
     candidates = models.JSONField(default=list, blank=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import connection, transaction
 
-from documents.texts import store_texts
+from documents.texts import storable, store_texts
 from evaluation.runs import leases
 from evaluation.runs.held import HeldCorpus
 from evaluation.runs.models import Phase, Result, Run
@@ -17,7 +17,7 @@ from evaluation.scoring.assessment import MissingFieldsError, assess
 from evaluation.scoring.metrics import TOP
 from pipelines.passages import Passage, Retrieval
 from questions.models import QuestionVersion
-from questions.spec import QuestionSpec
+from questions.spec import Evidence, QuestionSpec
 from tenants.messages import message
 
 MOST_PASSAGES = 100
@@ -95,8 +95,17 @@ def outcome(spec: QuestionSpec, retrieval: Retrieval, corpus: HeldCorpus) -> dic
         "rank": assessment.rank,
         "scores": assessment.scores,
         "diagnosis": assessment.diagnosis.value,
-        "findings": [vars(finding) for finding in assessment.findings],
+        "findings": [
+            {**vars(found), "document": _home(spec.evidence[found.index], found.rank, retrieval, corpus)}
+            for found in assessment.findings
+        ],
     }
+
+
+def _home(piece: Evidence, rank: int | None, retrieval: Retrieval, corpus: HeldCorpus) -> str | None:
+    """The document in which the piece is expected, also if it names none."""
+    name = piece.document or (retrieval.passages[rank - 1].document if rank else None)
+    return name or (corpus.last_seen(piece.quote) if piece.quote else None)
 
 
 def _returned(retrieval: Retrieval, hashes: Mapping[str, str]) -> dict[str, Any]:
@@ -137,7 +146,7 @@ def _tidy(retrieval: Retrieval) -> Retrieval:
 def _storable(value: Any) -> Any:
     match value:
         case str():
-            return value.encode(errors="replace").decode().replace("\0", " ")
+            return storable(value)
         case float() if not math.isfinite(value):
             return None
         case dict():

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from documents.changing import lock_if_present
 from documents.models import Product
 from evaluation.runs.models import RETRIEVING, Run, Status
 from evaluation.scoring import levels
@@ -85,7 +86,7 @@ def product_states(products: Sequence[Product]) -> dict[int, State]:
 def publish_state(product: Product) -> None:
     """Copy the product's state to the public table, and have alerts look at it."""
     # Locked, so that of two concurrent copies the later one has seen the earlier one's changes.
-    locked = Product.objects.select_for_update(no_key=True).filter(pk=product.pk).first()
+    locked = lock_if_present(product.pk)
     if locked is None:
         return
     state = product_state(locked)

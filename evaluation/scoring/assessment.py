@@ -11,16 +11,11 @@ from questions.spec import Evidence, QuestionSpec
 
 
 class MissingFieldsError(Exception):
-    """The passages have none of the fields by which a piece of evidence could be recognised."""
+    """The passages need one of `fields` before they can be checked against the evidence."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        needed = {
-            "text": evidence.quote,
-            "chunk_id": evidence.chunk_id,
-            "document": evidence.document,
-        }
-        self.fields = [field for field, value in needed.items() if value]
-        super().__init__(*self.fields)
+    def __init__(self, fields: Sequence[str]) -> None:
+        super().__init__(*fields)
+        self.fields = fields
 
 
 @dataclass(frozen=True)
@@ -65,9 +60,9 @@ def assess(question: QuestionSpec, retrieval: Retrieval, corpus: Corpus) -> Asse
 
 def _follow(index: int, matcher: Matcher, retrieval: Retrieval) -> Finding:
     passages = retrieval.passages[:TOP_K]
-    if passages and not any(map(matcher.deciding_field, passages)):
-        raise MissingFieldsError(matcher.evidence)
     rank = matcher.first_rank(passages)
+    if missing := matcher.missing_fields(passages, rank):
+        raise MissingFieldsError(missing)
     candidate_rank = matcher.first_rank(retrieval.candidates)
     # An outside system may return more than ten. Evidence down there was found, though too late.
     deepest = rank or candidate_rank or matcher.first_rank(retrieval.passages)

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Protocol
 
 from documents import quotes
@@ -14,6 +15,7 @@ from questions.spec import Evidence
 ENOUGH_OVERLAP = 200
 # The last few letters of a passage equal the first few of a quote by chance.
 _LEAST_OVERLAP = 10
+_PROBE_WORDS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,17 @@ class HeldDocument:
     def pages(self, span: Span) -> range:
         first, last = (bisect_right(self.page_starts, i) for i in (span[0], span[1] - 1))
         return range(first, last + 1)
+
+    def pages_of(self, passage: str) -> set[int]:
+        """Another program reads a PDF a little differently, so parts of its passage may have to tell."""
+        spans = list(self.text.spans(passage))
+        if not spans:
+            words = passage.split()
+            last = max(0, len(words) - _PROBE_WORDS)
+            for start in {0, last // 2, last}:
+                copies = list(islice(self.text.spans(" ".join(words[start : start + _PROBE_WORDS])), 2))
+                spans += copies if len(copies) == 1 else []
+        return {page for span in spans for page in self.pages(span)}
 
 
 class Corpus(Protocol):
@@ -98,14 +111,17 @@ class Matcher:
     def __init__(self, evidence: Evidence, corpus: Corpus) -> None:
         self.evidence = evidence
         self.corpus = corpus
+        # A document's name cannot stand in for a quote or a chunk id: any of its passages would pass.
+        finer = {"text": evidence.quote, "chunk_id": evidence.chunk_id and not corpus.searched}
+        self._needs = [field for field, wanted in finer.items() if wanted] or ["document"]
 
     def deciding_field(self, passage: Passage) -> str | None:
-        """The first field that both sides have. None where they cannot be compared."""
-        if self.evidence.quote and passage.text:
+        """The evidence's field that decides. None where the passage has nothing to compare."""
+        if "text" in self._needs and passage.text:
             return "quote"
-        if self.evidence.chunk_id and passage.chunk_id and not self.corpus.searched:
+        if "chunk_id" in self._needs and passage.chunk_id:
             return "chunk_id"
-        if self.evidence.document and passage.document:
+        if "document" in self._needs and passage.document:
             return "document"
         return None
 
@@ -119,11 +135,24 @@ class Matcher:
             case "chunk_id":
                 return self.evidence.chunk_id == passage.chunk_id
             case "document":
-                return self._is_on_page(passage)
+                return bool(self._is_on_page(passage))
         return False
 
     def first_rank(self, passages: Sequence[Passage]) -> int | None:
         return next((rank for rank, p in enumerate(passages, 1) if self.matches(p)), None)
+
+    def missing_fields(self, passages: Sequence[Passage], rank: int | None) -> list[str]:
+        """If the passages leave the true rank open, the fields of which they would need one."""
+        if passages and not any(map(self.deciding_field, passages)):
+            return self._needs
+        for passage in passages[:rank]:
+            if passage.document and passage.document == self.evidence.document:
+                field = self.deciding_field(passage)
+                if field is None:
+                    return self._needs
+                if field == "document" and self._is_on_page(passage) is None:
+                    return ["page"]
+        return []
 
     @cached_property
     def held(self) -> HeldDocument | None:
@@ -157,14 +186,14 @@ class Matcher:
         source = self.corpus.document(document) if document and self.held is None else None
         return source is None or source.text.contains(self.evidence.quote or "")
 
-    def _is_on_page(self, passage: Passage) -> bool:
+    def _is_on_page(self, passage: Passage) -> bool | None:
+        """None where that cannot be told. All of a document without pages counts."""
         page = self.evidence.page
         if page is None:
             return True
         if passage.pages:
             return page in passage.pages
-        held = self.held
-        if held and held.page_starts and passage.text:
-            spans = list(held.text.spans(passage.text))
-            return not spans or any(page in held.pages(span) for span in spans)
-        return True
+        if self.corpus.searched or (self.held and not self.held.page_starts):
+            return True
+        pages = self.held.pages_of(passage.text) if self.held and passage.text else None
+        return page in pages if pages else None

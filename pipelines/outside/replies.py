@@ -5,6 +5,8 @@ from typing import Any
 import jmespath
 from jmespath.exceptions import JMESPathError
 
+from documents.limits import MAX_PAGES
+from documents.texts import storable
 from pipelines.outside.config import RANGES, HttpConfig
 from pipelines.passages import Passage, Retrieval
 from tenants.messages import message
@@ -26,21 +28,20 @@ def read_reply(config: HttpConfig, reply: Any, *, answers: bool) -> Retrieval:
     calls = calls[:MAX_TOOL_CALLS] if isinstance(calls, list) else []
     return Retrieval(
         passages,
-        answer=_storable(answer) if isinstance(answer, str) else None,
+        answer=storable(answer) if isinstance(answer, str) else None,
         tool_calls=tuple(call for call in calls if isinstance(call, dict)),
     )
 
 
 def _passage(config: HttpConfig, item: Any) -> Passage:
     text = item if isinstance(item, str) else _pick(config.text, item)
-    document, page = _name(_pick(config.document, item)), _name(_pick(config.page, item))
-    score = _pick(config.score, item)
+    document, score = _name(_pick(config.document, item)), _pick(config.score, item)
     return Passage(
         document=config.our_name(document) if document else None,
         chunk_id=_name(_pick(config.chunk_id, item)),
-        text=_storable(text) if isinstance(text, str) else None,
+        text=storable(text) if isinstance(text, str) else None,
         score=float(score) if type(score) in (int, float) and abs(score) < 1e300 else None,
-        pages=(int(page),) if page and page.isdecimal() and len(page) < 7 else (),
+        pages=_pages(_pick(config.page, item)),
     )
 
 
@@ -53,10 +54,13 @@ def _pick(expression: str, value: Any) -> Any:
         ) from None
 
 
+def _pages(value: Any) -> tuple[int, ...]:
+    """One page or a list of them, as 3, 3.0 or "3"."""
+    given = value[:MAX_PAGES] if isinstance(value, list) else [value]
+    typed = (str(page).strip().removesuffix(".0") for page in given if type(page) in (str, int, float))
+    return tuple(int(page) for page in typed if page.isdecimal() and len(page) < 7)
+
+
 def _name(value: Any) -> str | None:
     """Many systems number their documents and passages."""
-    return (_storable(str(value))[:MAX_NAME].strip() or None) if type(value) in (str, int) else None
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", " ")
+    return (storable(str(value))[:MAX_NAME].strip() or None) if type(value) in (str, int) else None

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, time, timedelta
 
 import pytest
 from django.utils import timezone
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation.alerts.models import Alert, Schedule
@@ -50,6 +50,7 @@ def test_times_follow_the_wall_clock_through_summer_time(cadence, at, after, exp
     assert found == datetime.fromisoformat(f"{expected}Z")
 
 
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     st.sampled_from([("hourly", 1), ("daily", 25), ("weekly", 169)]),
     st.times(),

@@ -7,6 +7,8 @@ import pytest
 from accounts.models import AuditEntry
 from evaluation.runs.models import Run
 from pipelines.models import Pipeline
+from pipelines.outside.config import HttpConfig
+from pipelines.outside.replies import read_reply
 
 P = "/api/v1/products/handbook"
 SECRET = "Bearer s3cret-value"
@@ -140,6 +142,25 @@ def test_a_reported_change_starts_a_run(connect, api, work):
     assert api.post(f"{P}/changes", json={"documents": ["neu.pdf"]}).status_code == 202
     work()
     assert api.get("/admin/evaluation/latest").json()["trigger"] == "upload"
+
+
+def test_a_reported_document_gets_the_name_that_its_passages_get(connect, peer, run, api, work):
+    connect(strip_folders=True, document_names={"doc-9": "kantine.pdf"})
+    peer.reply = lambda body: {"passages": [RIGHT]}
+    run()
+    peer.reply = lambda body: {"passages": [WRONG | {"document": "/data/doc-9"}] * 5 + [RIGHT]}
+    api.post(f"{P}/changes", json={"documents": ["/data/doc-9"]})
+    work()
+    run_id = api.get("/admin/evaluation/latest").json()["run_id"]
+    compared = api.get(f"/api/v1/runs/{run_id}/comparison").json()
+    assert compared["changed_documents"] == compared["regressed"][0]["displaced_by"] == ["kantine.pdf"]
+
+
+@pytest.mark.parametrize(
+    ("page", "pages"), [(3, (3,)), (3.0, (3,)), (["3", 4], (3, 4)), (True, ()), ("iv", ())]
+)
+def test_pages_are_read_as_systems_write_them(page, pages):
+    assert read_reply(HttpConfig(), {"passages": [{"page": page}]}, answers=False).passages[0].pages == pages
 
 
 def test_secrets_do_not_follow_a_pipeline_to_another_address(product, api, peer):

@@ -112,7 +112,7 @@ def _results(run: Run, diagnosis: str, tag: str, document: str) -> QuerySet[Resu
     if tag:
         results = results.filter(version__tags__contains=[tag])
     if document:
-        results = results.filter(version__evidence__contains=[{"document": document}])
+        results = results.filter(findings__contains=[{"document": document}])
     shown = ("run", "key", "scored", "error", "rank", "diagnosis", "version__question", "version__answerable")
     return results.select_related("version").only(*shown).order_by(*WORST_FIRST)
 

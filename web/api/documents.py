@@ -1,5 +1,4 @@
 from typing import Any
-from unicodedata import normalize
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
@@ -14,7 +13,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.roles import Role
-from documents.changing import report_change
 from documents.extraction.extracted import UnreadableError
 from documents.extraction.names import document_name
 from documents.limits import MAX_CORPUS_DOCUMENTS
@@ -24,6 +22,7 @@ from documents.switching import delete_documents, roll_back, set_active
 from documents.texts import load_texts
 from documents.uploads.accepting import accept_upload
 from documents.uploads.progress import report_on
+from pipelines.outside.changes import report_change
 from tenants.messages import show
 from web.api.base import ApiView
 from web.uploads import uploaded_files
@@ -111,9 +110,6 @@ class ReportedChangeSerializer(serializers.Serializer):
     )
     corpus_version = serializers.IntegerField(read_only=True)
 
-    def validate_documents(self, names: list[str] | None) -> list[str]:
-        return [normalize("NFC", name) for name in names or []]
-
 
 def document_in(product: Product, name: str, *, deleted_too: bool = False) -> Document:
     manager = Document.with_deleted if deleted_too else Document.objects
@@ -191,8 +187,8 @@ class Changes(ApiView):
     def post(self, request: Request, product: str) -> Response:
         """Report that an outside system's documents changed. It counts as an upload."""
         changed = self.product(product)
-        names = self.valid(ReportedChangeSerializer).get("documents", [])
-        report_change(self.actor, changed, names)
+        reported = self.valid(ReportedChangeSerializer).get("documents") or []
+        names = report_change(self.actor, changed, reported)
         return Response({"documents": names, "corpus_version": changed.corpus_version}, status=202)
 
 

@@ -1,6 +1,9 @@
+from unittest.mock import Mock
+
 import pytest
 from django.core.files.base import ContentFile
 
+from documents.corpus import corpus_at
 from documents.uploads.accepting import accept_upload
 from evaluation.runs.models import Run
 from pipelines.editing import make_live
@@ -22,6 +25,7 @@ from tests.evaluation.runs.handbook import (
 from tests.fixtures.runs import use_keywords
 
 NOTE = {"notiz.md": "Das Büro ist am Freitag geschlossen."}
+LONG = {"lang.md": " ".join(f"w{i}x" for i in range(80))}
 
 
 def test_an_upload_is_followed_by_one_run(handbook, api, upload, work):
@@ -35,19 +39,19 @@ def test_an_upload_is_followed_by_one_run(handbook, api, upload, work):
     assert Run.objects.count() == 1
 
 
-def test_thirty_uploads_during_a_run_get_one_further_run(handbook, api, upload, work, monkeypatch):
+def test_thirty_files_uploaded_during_a_run_get_one_further_run(handbook, api, upload, work, monkeypatch):
     start(api)
     with monkeypatch.context() as patch:
         patch.setattr("evaluation.runs.execution.SLICE_SECONDS", 0)
         patch.setattr("evaluation.runs.execution.MOST_QUESTIONS_AT_ONCE", 1)
         work(1, only="runs.advance")
-    for i in range(30):
-        upload(handbook, {f"{i}.md": f"Notiz Nummer {i}."})
+    for files in (range(28), [28], [29]):
+        upload(handbook, {f"{i}.md": f"Notiz Nummer {i}." for i in files})
         work(only="runs.start_due")
     work()
     assert list(Run.objects.order_by("created_at").values_list("corpus_version", "status")) == [
         (1, "completed"),
-        (31, "completed"),
+        (4, "completed"),
     ]
 
 
@@ -70,6 +74,19 @@ def test_a_run_waits_for_a_pending_upload_and_then_covers_it(handbook, actor, ap
     work()
     assert (status(api, run_id)["status"], status(api, run_id)["corpus_version"]) == ("completed", 2)
     assert Run.objects.count() == 1
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_a_run_that_waited_for_an_upload_looks_for_evidence_as_that_upload_settles_it(
+    product, actor, api, work, stored
+):
+    question = {"id": "q", "question": "Basistarif?", "evidence": [{"document": "preise"}]}
+    if stored:
+        api.post("/api/v1/products/handbook/questions", json=question)
+    accept_upload(actor, use_keywords(product), [("Preise.md", ContentFile(PRICE.encode()))])
+    run_id = start(api, questions=None if stored else [question]).json()["run_id"]
+    work()
+    assert (status(api, run_id)["metrics"]["mrr"], status(api, run_id)["alert_level"]) == (1, "ok")
 
 
 def test_a_run_that_waited_for_an_unreadable_first_upload_fails_without_an_alert(product, actor, api, work):
@@ -142,7 +159,7 @@ def test_an_upload_that_came_before_the_questions_is_not_dropped(product, api, u
 
 @pytest.mark.parametrize("checked_first", [True, False])
 def test_a_quote_that_names_no_document_is_followed_through_the_corpus(
-    handbook, api, upload, make_question, work, checked_first
+    handbook, api, web, upload, make_question, work, checked_first
 ):
     make_question(handbook, "Xyzzy?", PRICE, id="loose")
     noise = {f"{i}.md": "Xyzzy." for i in range(12)}
@@ -159,3 +176,27 @@ def test_a_quote_that_names_no_document_is_followed_through_the_corpus(
         if checked_first:
             rows = api.get(f"/api/v1/runs/{newest_run().pk}").json()["by_document"]
             assert diagnosis in next(row for row in rows if row["name"] == document)["diagnoses"]
+            page = web.get(f"/admin/runs/{newest_run().pk}/", {"document": document}).context["page"]
+            assert "loose" in [result.key for result in page]
+
+
+def test_the_corpus_is_searched_only_for_quotes_that_no_question_places_and_then_once(
+    handbook, api, upload, make_question, work, monkeypatch
+):
+    upload(use_keywords(handbook, chunking={"strategy": "fixed", "words": 20, "overlap": 0}), NOTE | LONG)
+    make_question(handbook, "Xyzzy?", LONG["lang.md"], id="cut")
+    work()
+    listed = Mock(wraps=corpus_at)
+    monkeypatch.setattr("evaluation.runs.held.corpus_at", listed)
+    monkeypatch.setattr("evaluation.runs.execution.SLICE_SECONDS", 0)
+    monkeypatch.setattr("evaluation.runs.execution.MOST_QUESTIONS_AT_ONCE", 1)
+    quotes = [NOTE["notiz.md"], "Dieser Satz steht in keinem einzigen der Dokumente.", PRICE]
+    unknown = [{"id": str(i), "question": "Xyzzy?", "evidence": [{"quote": q}]} for i, q in enumerate(quotes)]
+    for questions, passes, diagnoses in [
+        (None, 0, ["ok", "ok", "cut_apart"]),
+        (unknown, 1, ["not_retrieved", "missing_evidence", "not_retrieved"]),
+    ]:
+        run_id = start(api, questions=questions).json()["run_id"]
+        work()
+        assert [result["diagnosis"] for result in results(api, run_id)] == diagnoses
+        assert [call.args[2] for call in listed.call_args_list].count(None) == passes

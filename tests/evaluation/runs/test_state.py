@@ -1,6 +1,9 @@
+from uuid import uuid4
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from evaluation.runs.models import Run
 from evaluation.runs.state import product_state, publish_state
@@ -48,7 +51,12 @@ def test_grader_alerts_follow_the_newest_graded_run_and_todays_threshold(product
 def test_the_trend_has_the_last_twenty_live_runs_oldest_first(product, api, submit_rankings):
     rankings = numbered_questions(product, 1)
     assert api.get("/admin/evaluation/trend").json() == {"runs": []}
-    ids = [str(submit_rankings(product, rankings, live=True).pk) for _ in range(22)]
+    run = submit_rankings(product, rankings, live=True)
+    ids = [str(run.pk)]
+    for _ in range(21):
+        run.pk, run.published_at = uuid4(), timezone.now()
+        run.save(force_insert=True)
+        ids.append(str(run.pk))
     submit_rankings(product, rankings)
     for query, expected in [("", ids[2:]), ("limit=3", ids[-3:]), ("limit=50&product=handbook", ids[2:])]:
         assert [

@@ -44,6 +44,21 @@ def test_submissions_run_beside_the_slot_and_each_other(handbook, api, work):
 def test_three_hits_and_one_empty_reply_are_four_rows(product, api, submit_rankings):
     run = submit_rankings(product, numbered_questions(product, 4) | {"q3": []})
     assert (run.metrics["recall_at_5"], run.metrics["mrr"], len(results(api, run.pk))) == (0.75, 0.75, 4)
+    report = f"/api/v1/runs/{run.pk}/report"
+    assert len(api.get(f"{report}.json").json()["results"]) == 4
+    assert api.get(f"{report}.xml").text.count('name="q') == 4
+
+
+def test_document_names_do_not_pass_for_a_quote(handbook, api, submit_rankings):
+    run = submit_rankings(handbook, {"price": ["preise.md"], "returns": ["retouren.md"]})
+    assert (run.status, run.metrics) == ("failed", {})
+    assert "need one of: text" in status(api, run.pk)["error"]
+
+
+def test_a_run_fails_when_its_few_errors_leave_nothing_to_score(product, make_question, submit_rankings):
+    numbered_questions(product, 1)
+    rankings = {make_question(product, f"Ohne Beleg {i}?").key: [] for i in range(19)}
+    assert submit_rankings(product, rankings, live=True).status == "failed"
 
 
 def test_a_question_left_out_is_an_error_and_more_than_five_percent_fail_the_run(

@@ -92,7 +92,8 @@ def test_the_first_field_that_both_sides_have_decides():
     assert not matches(evidence, Passage("a", "7", "Etwas anderes."))
     assert not matches(evidence, Passage("a", "8"))
     assert matches(evidence, Passage(chunk_id="7"))
-    assert matches(evidence, Passage("a"))
+    assert matches(Evidence("a"), Passage("a", "8", "Etwas anderes."))
+    assert Matcher(Evidence("a", chunk_id="7"), Held(searched=True)).matches(Passage("a", "8"))
 
 
 def test_a_short_quote_stands_for_its_sentence():
@@ -154,11 +155,38 @@ def test_a_question_without_usable_evidence_is_not_scored():
     assert assess(unanswerable, Retrieval(), Held()) is None
 
 
-def test_a_reply_without_the_needed_fields_is_an_error_but_an_empty_one_is_a_miss():
+@pytest.mark.parametrize(
+    ("evidence", "passages", "fields"),
+    [
+        (Evidence(quote=QUOTE), [Passage(chunk_id="1")], ["text"]),
+        (Evidence("a", QUOTE), [Passage("a")], ["text"]),
+        (Evidence("a", QUOTE), [Passage("b")], ["text"]),
+        (Evidence("a", QUOTE), [Passage("a"), Passage("a", text=TEXT)], ["text"]),
+        (Evidence("a", QUOTE, "7"), [Passage("a")], ["text", "chunk_id"]),
+        (Evidence("a", chunk_id="7"), [Passage("a", text=TEXT)], ["chunk_id"]),
+        (Evidence("a", page=2), [Passage("a", text=TEXT)], ["page"]),
+        (Evidence("a"), [Passage(text=TEXT)], ["document"]),
+    ],
+)
+def test_a_reply_without_the_needed_fields_is_an_error_but_an_empty_one_is_a_miss(evidence, passages, fields):
     with pytest.raises(MissingFieldsError) as caught:
-        assessed([Evidence(quote=QUOTE)], [Passage(chunk_id="1")])
-    assert caught.value.fields == ["text"]
-    assert set(assessed([Evidence(quote=QUOTE)], []).scores.values()) == {0}
+        assessed([evidence], passages)
+    assert caught.value.fields == fields
+    assert set(assessed([evidence], []).scores.values()) == {0}
+
+
+def test_a_passage_without_text_does_no_harm_where_it_cannot_change_the_rank():
+    assert assessed([Evidence("a", QUOTE)], [Passage("b"), Passage("a", text=TEXT), Passage("a")]).rank == 2
+
+
+def test_the_page_of_a_passage_that_another_program_read_is_told_by_its_parts():
+    pages = [
+        " ".join(f"{stem}{letter}" for letter in "abcdefghijklmnopqrstuvwxyz") for stem in ("eins", "zwei")
+    ]
+    corpus = Held({"a": " ".join(pages)}, page_starts=(0, len(pages[0]) + 1))
+    passages = [Passage("a", text=f"Kopfzeile {page}") for page in pages]
+    assert assessed([Evidence("a", page=2)], passages, corpus).rank == 2
+    assert assessed([Evidence("a", page=2)], passages, Held(corpus.texts)).rank == 1
 
 
 OTHERS = [Passage("other", text="Nichts dazu.")] * 5
