@@ -22,7 +22,7 @@ def insert_rows(model: type[Model], rows: Sequence[Mapping[str, Any]], ending: s
     table, columns = model._meta.db_table, ", ".join(map(connection.ops.quote_name, rows[0]))
     source = f"json_populate_recordset(NULL::{table}, %s::json)"
     statement = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {source} {ending}"
-    returned = []
+    returned: list[Any] = []
     with connection.cursor() as cursor:
         for start in range(0, len(rows), _BATCH):
             batch = json.dumps(rows[start : start + _BATCH], ensure_ascii=False, default=datetime.isoformat)

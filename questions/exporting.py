@@ -49,7 +49,7 @@ _TEMPLATE_HEADERS = {
 _DECIMAL_COMMA_LANGUAGES = ("de", "tr")
 
 
-def export(specs: Iterable[QuestionSpec], kind: str, language: str = "en") -> bytes:
+def export(specs: Iterable[QuestionSpec], kind: str, language: str | None = None) -> bytes:
     """`language` picks the separator that the reader's Excel expects in a CSV file."""
     if kind == "jsonl":
         return "".join(_json(spec.to_json()) + "\n" for spec in specs).encode()
@@ -57,9 +57,9 @@ def export(specs: Iterable[QuestionSpec], kind: str, language: str = "en") -> by
     return _csv(rows, language) if kind == "csv" else _workbook(rows, list(_WIDTHS.values()))
 
 
-def template(kind: str, language: str) -> bytes:
+def template(kind: str, language: str | None) -> bytes:
     """An empty table. In the workbook each column explains itself when it is clicked."""
-    headers = [_TEMPLATE_HEADERS.get(language, _TEMPLATE_HEADERS["en"])]
+    headers = [_TEMPLATE_HEADERS.get(language or "en", _TEMPLATE_HEADERS["en"])]
     if kind == "csv":
         return _csv(headers, language)
     hints = (
@@ -113,7 +113,7 @@ def _json(value: Any) -> str:
     return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
 
 
-def _csv(rows: Iterable[Sequence[str]], language: str) -> bytes:
+def _csv(rows: Iterable[Sequence[str]], language: str | None) -> bytes:
     out = io.StringIO(newline="")
     separator = ";" if language in _DECIMAL_COMMA_LANGUAGES else ","
     writer = csv.writer(out, delimiter=separator, quoting=csv.QUOTE_ALL)

@@ -31,7 +31,9 @@ def differences(old: QuestionSpec, new: QuestionSpec) -> dict[str, list[Any]]:
 def save_revisions(revisions: Sequence[Revision], origin: Edit.Origin, author: str = "") -> None:
     """Write one product's questions in bulk. The caller holds its lock, from `checking.lock_questions`."""
     now = timezone.now()
-    edited, new, known = [], [], []
+    new: list[Question] = []
+    known: list[Question] = []
+    edited = []
     for revision in revisions:
         question = revision.question
         changes = differences(question.spec(), revision.spec) if question.pk else {}

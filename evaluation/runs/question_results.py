@@ -35,7 +35,8 @@ class RecentRank:
 def recent_ranks(product: Product, questions: Sequence[Question]) -> dict[str, list[RecentRank]]:
     """By question id, in the newest live runs that asked it, oldest first."""
     ranks: dict[str, list[RecentRank]] = {question.key: [] for question in questions}
-    runs = dict(published().filter(product=product).values_list("pk", "published_at")[:RECENT_RUNS])
+    newest = published().filter(product=product).values_list("pk", "published_at")[:RECENT_RUNS]
+    runs = {pk: at for pk, at in newest if at}
     results = Result.objects.filter(run__in=runs, key__in=ranks)
     for key, run, result, scored, rank in results.values_list("key", "run", "pk", "scored", "rank"):
         ranks[key].append(RecentRank(run, result, runs[run], scored, rank))
@@ -67,7 +68,7 @@ def _returned_chunks(product: Product, chunk_ids: Collection[str]) -> ChunkTexts
     outside = product.runs.exclude(published_at=None).exclude(pipeline_config__kind="builtin")
     runs = outside.order_by("-published_at").values("pk")[:_SEARCHED_RUNS]
     results = Result.objects.filter(run__in=runs).order_by("run__published_at")
-    hashes = {}
+    hashes: dict[tuple[str, str | None], str] = {}
     for passages in results.values_list("retrieved", flat=True):
         for passage in passages:
             if (chunk_id := passage.get("chunk_id")) in chunk_ids and passage.get("hash"):

@@ -67,6 +67,9 @@ def read_entries(table: Table, assigned: Mapping[str, str]) -> Reading:
         for header, column, example in zip(reading.headers, columns, reading.examples, strict=True)
         if column is None and header and example
     ]
+    if (header := reading.header_of("question") or "").endswith("?"):
+        message = _("This was read as a header. If it is a question, add a row of headers above it.")
+        reading.warnings.append(Problem(message, column=header))
     _Reader(reading).read(table)
     if not reading.entries and not reading.errors:
         reading.errors.append(Problem(_("The file holds no questions.")))

@@ -181,7 +181,7 @@ def recognise(headers: Sequence[str], assigned: Mapping[str, str]) -> tuple[str 
             column = replace(column, weak=True)
         columns.append(column)
     strong = {column.field for column in columns if column and not column.weak}
-    return tool and tool.name, [_SKIP if c and c.weak and c.field in strong else c for c in columns]
+    return tool.name if tool else None, [_SKIP if c and c.weak and c.field in strong else c for c in columns]
 
 
 _SINGLE = ("id", "question", "reference_answer", "active", "answerable", "record")

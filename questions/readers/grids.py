@@ -22,6 +22,7 @@ LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@]")
 
 _SEPARATORS = ";\t,|"
 _HEADER_REACH = 30
+_RULE = re.compile(r"```\w*|[-=_]{3,}")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[;,\t]*\r?\n', re.IGNORECASE)
 
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -48,9 +49,11 @@ def read_csv(text: str, assigned: Mapping[str, str]) -> Table:
 
 
 def filled(rows: Iterable[Sequence[Any]]) -> Iterator[tuple[int, Sequence[Any]]]:
+    cells = 0
     for number, row in enumerate(rows, 1):
-        check_size(number, 0)
-        if not all(map(is_blank, row)):
+        cells += len(row)
+        check_size(number, cells=cells)
+        if not all(is_blank(cell) or (isinstance(cell, str) and _RULE.fullmatch(cell)) for cell in row):
             yield number, row
 
 
@@ -61,7 +64,7 @@ def to_table(grid: Grid, assigned: Mapping[str, str]) -> Table:
     headers = _headers(grid[position][1])
     while not headers[-1]:
         headers.pop()
-    check_size(0, len(headers))
+    check_size(columns=len(headers), cells=len(headers) * len(grid))
     rows = []
     for number, row in grid[position + 1 :]:
         # Joined files and printed lists repeat their header.

@@ -89,7 +89,7 @@ def _is_flat_squad(record: Record) -> bool:
 
 
 def _squad(article: Record, paragraph: Record, asked: Record) -> Record:
-    record = {name: asked[name] for name in ("id", "question") if name in asked}
+    record: Record = {name: asked[name] for name in ("id", "question") if name in asked}
     if isinstance(title := article.get("title"), str):
         record["tags"] = [title[:MAX_TAG_LENGTH]]
     return record | _squad_answer(paragraph.get("context"), asked)

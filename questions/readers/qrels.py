@@ -18,7 +18,7 @@ _SCORE = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]*)?")
 def add_judgments(reading: Reading, text: str) -> None:
     entries = {entry.key: entry for entry in reading.entries}
     lines = text.splitlines()
-    check_size(len(lines), 0)
+    check_size(len(lines))
     unknown: dict[str, int] = {}
     judged = 0
     for number, line in enumerate(lines, 1):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from questions.limits import MAX_COLUMNS, MAX_ROWS
+from questions.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,11 @@ class Table:
     warnings: list[Problem] = field(default_factory=list)
 
 
-def check_size(rows: int, columns: int) -> None:
+def check_size(rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    if cells > MAX_CELLS:
+        raise UnreadableFileError(
+            _("The file has more than %(limit)d cells. Split it.") % {"limit": MAX_CELLS}
+        )
     if rows > MAX_ROWS:
         raise UnreadableFileError(_("The file has more than %(limit)d rows. Split it.") % {"limit": MAX_ROWS})
     if columns > MAX_COLUMNS:

@@ -19,7 +19,7 @@ from python_calamine import (
 )
 
 from documents.limits import MEGABYTE
-from questions.limits import MAX_CELLS, MAX_UNPACKED_BYTES
+from questions.limits import MAX_UNPACKED_BYTES
 from questions.readers.grids import Grid, filled, find_header, to_table
 from questions.readers.table import BadCell, Problem, Table, UnreadableFileError, check_size
 from questions.values import DateText
@@ -78,10 +78,7 @@ def _check_expansion(data: bytes) -> None:
         used = (int(cell[1]) for cell in _SHARED_CELL.finditer(part))
         characters += sum(lengths[index] for index in used if index < len(lengths))
     _check_unpacked(characters)
-    if cells > MAX_CELLS:
-        raise UnreadableFileError(
-            _("The workbook has more than %(limit)d cells. Split it.") % {"limit": MAX_CELLS}
-        )
+    check_size(cells=cells)
 
 
 def _check_unpacked(size: int) -> None:

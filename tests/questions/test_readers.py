@@ -79,7 +79,7 @@ def test_excels_code_pages_give_the_same_text_as_utf8(language, encoding, text):
 
 
 def test_a_plain_list_keeps_its_commas():
-    entries = read("Frage\nWas, wenn es regnet?\nWie, bitte?\n")
+    entries = read("```csv\nFrage\n-----\nWas, wenn es regnet?\nWie, bitte?\n```")
     assert [entry.fields["question"] for entry in entries] == ["Was, wenn es regnet?", "Wie, bitte?"]
 
 
@@ -182,6 +182,15 @@ def test_errors_name_their_row_column_and_cause(content, row, column, cause):
     ((found_row, found_column, message),) = errors(content)
     assert (found_row, found_column) == (row, column)
     assert cause in message
+
+
+def test_a_list_without_headers_does_not_lose_its_first_question_silently():
+    reading = read_questions(b"Was?\nWer?", columns={"Was?": "question"})
+    assert "add a row of headers" in reading.warnings[0].message
+
+
+def test_short_rows_under_a_wide_header_count_as_whole_rows():
+    assert "cells" in errors("Frage" + ";x" * 499 + "\n" + "A;B\n" * 10_001)[0][2]
 
 
 def test_merged_cells_count_for_each_of_their_rows():

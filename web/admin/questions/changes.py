@@ -14,7 +14,7 @@ _MOST_PIECES = 5
 
 def described(changes: Mapping[str, list[Any]]) -> list[tuple[object, str, str]]:
     """Each field's label, old value and new value. Of the evidence, only the pieces that differ."""
-    rows = []
+    rows: list[tuple[object, str, str]] = []
     for name, (old, new) in changes.items():
         if name == "evidence" and sorted(map(_text, old)) != sorted(map(_text, new)):
             kept = set(map(_text, old)) & set(map(_text, new))

@@ -67,7 +67,7 @@ class RevisionSerializer(serializers.Serializer):
 _READ_ONLY = SavedQuestionSerializer().fields.keys() - QuestionContentSerializer().fields.keys()
 
 
-def writable(body: dict[str, Any]) -> dict[str, Any]:
+def writable(body: Any) -> dict[str, Any]:
     """Without what only replies have, so that a reply can be edited and sent back."""
     return {name: value for name, value in body.items() if name not in _READ_ONLY}
 
