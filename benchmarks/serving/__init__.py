@@ -1,0 +1,1 @@
+"""How long people and clients wait for the service, apart from the models."""
