@@ -50,7 +50,12 @@ def draw(run: Run) -> None:
     drawn = set(random.Random(run.pk.int).sample(range(len(results)), size))
     answers = load_texts(result.answer or "" for result in results)
     Case.objects.bulk_create(
-        Case(result.pk, _digest(result), answer_key(answers.get(result.answer or "", "")), index in drawn)
+        Case(
+            result=result,
+            digest=_digest(result),
+            answer_key=answer_key(answers.get(result.answer or "", "")),
+            drawn=index in drawn,
+        )
         for index, result in enumerate(results)
     )
     digests = Case.objects.filter(result__run=run).values("digest")
