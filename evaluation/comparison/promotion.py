@@ -85,7 +85,7 @@ def roll_back(actor: Actor, product: Product, *, promotion: int | None = None) -
     last = last_promotion(product)
     if last is None or promotion not in (None, last.pk):
         raise Conflict(_("There is no promotion to undo."))
-    earlier = Pipeline.objects.select_for_update().filter(pk__in=[last.previous_id]).first()
+    earlier = last.previous and Pipeline.objects.select_for_update().filter(pk=last.previous.pk).first()
     if earlier is None or earlier.config != last.previous_config:
         earlier = _restore(actor, last)
     _switch(live, earlier)
