@@ -11,6 +11,7 @@ from accounts import audit
 from accounts.actors import Actor
 from evaluation.alerts.deliveries import queue_for_channel
 from evaluation.alerts.models import Channel, Delivery
+from evaluation.alerts.senders import CHANNEL_GONE
 
 MAX_CHANNELS = 50
 
@@ -36,6 +37,9 @@ def save_channel(actor: Actor, channel: Channel) -> str | None:
 @transaction.atomic
 def delete_channel(actor: Actor, channel: Channel) -> None:
     audit.record(actor, "channel.delete", channel)
+    channel.deliveries.filter(state=Delivery.State.PENDING).update(
+        state=Delivery.State.FAILED, error=CHANNEL_GONE.to_json()
+    )
     channel.delete()
 
 

@@ -40,6 +40,10 @@ def deliver(delivery_id: str, attempt: int) -> None:
     delivery = waiting.select_related("alert__product", "alert__run", "channel").first()
     if delivery is None:
         return
+    if attempt and _is_overtaken(delivery):
+        newer = message("A newer alert was delivered first.")
+        waiting.update(state=Delivery.State.FAILED, error=newer.to_json())
+        return
     try:
         with translation.override(delivery.language):
             send(delivery)
@@ -60,6 +64,15 @@ def abandon(delivery_id: str, attempt: int) -> None:
     Delivery.objects.filter(pk=delivery_id, state=Delivery.State.PENDING).update(
         state=Delivery.State.FAILED, error=message("Sending was interrupted too often.").to_json()
     )
+
+
+def _is_overtaken(delivery: Delivery) -> bool:
+    """A late "fine again" must not be the last word after a newer "critical"."""
+    if (alert := delivery.alert) is None:
+        return False
+    newer = Delivery.objects.filter(alert__product=alert.product, alert__kind=alert.kind, alert__gt=alert.pk)
+    sent = newer.filter(channel=delivery.channel, recipient=delivery.recipient, state=Delivery.State.SENT)
+    return sent.exists()
 
 
 def _queue(alert: Alert | None, channel: Channel | None, recipient: str, language: str) -> Delivery:

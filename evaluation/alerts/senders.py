@@ -17,6 +17,8 @@ from tenants.context import current_tenant
 from tenants.messages import Message, message
 from tenants.outbound import Client, OutboundError
 
+CHANNEL_GONE = message("The channel has been deleted.")
+
 
 @dataclass(frozen=True)
 class Notification:
@@ -33,7 +35,7 @@ def send(delivery: Delivery) -> None:
         return
     channel = delivery.channel
     if channel is None:
-        raise OutboundError(message("The channel has been deleted."))
+        raise OutboundError(CHANNEL_GONE)
     headers = {"Content-Type": "application/json"}
     if channel.kind == Channel.Kind.WEBHOOK:
         body, now = json.dumps(_event(delivery, note)), timezone.now()

@@ -14,6 +14,6 @@ def report_change(actor: Actor, product: Product, documents: Sequence[str]) -> l
     """Returns the names as the system's passages get them, by which a report can tell what did the harm."""
     live = product.pipelines.filter(live=True, kind=Kind.HTTP).first()
     config = HttpConfig(**live.config) if live else HttpConfig()
-    names = [unicodedata.normalize("NFC", config.our_name(name)) for name in documents]
+    names = [unicodedata.normalize("NFC", config.our_name(name)) for name in documents if name]
     record_reported_change(actor, product, names)
     return names

@@ -75,6 +75,25 @@ def test_a_delivery_is_retried_with_back_off_under_one_id(report, api, peer, wor
     assert len({headers["webhook-id"] for headers, _ in peer.received}) == 1
 
 
+def test_a_late_recovery_is_not_the_last_word_after_a_newer_alert(report, api, peer, work):
+    add_channel(api, "webhook", url=peer.url)
+    statuses = iter([200, 503, 200, 200])
+    peer.reply = lambda body: next(statuses)
+    for hits in (10, 20, 10):
+        report(hits)
+    work(only="alerts.", later=True)
+    assert json.loads(peer.received[-1][1])["data"]["level"] == "critical"
+    assert [delivery.state for delivery in Delivery.objects.all()] == ["sent", "failed", "sent"]
+
+
+def test_a_deleted_channel_gets_no_mail_that_was_waiting(report, api, work, mailoutbox):
+    channel = add_channel(api, "email", addresses=["gone@example.org"])
+    report(10, skip="alerts.deliver")
+    api.delete(f"/api/v1/channels/{channel['id']}")
+    work()
+    assert (mailoutbox, Delivery.objects.get().state) == ([], "failed")
+
+
 @pytest.mark.parametrize(("status", "attempts"), [(404, 1), (500, len(BACK_OFF) + 1)])
 def test_a_delivery_that_cannot_succeed_ends_with_the_reason(report, api, peer, work, status, attempts):
     channel = add_channel(api, "slack", url=peer.url)

@@ -106,7 +106,10 @@ class UploadSerializer(serializers.Serializer):
 
 class ReportedChangeSerializer(serializers.Serializer):
     documents = serializers.ListField(
-        child=serializers.CharField(), required=False, allow_null=True, max_length=MAX_CORPUS_DOCUMENTS
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        allow_null=True,
+        max_length=MAX_CORPUS_DOCUMENTS,
     )
     corpus_version = serializers.IntegerField(read_only=True)
 
