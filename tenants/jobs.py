@@ -34,8 +34,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 ATTEMPTS = 5
 SHORTEST_RESEND = timedelta(seconds=10)
 LONGEST_RESEND = timedelta(minutes=5)
-# The first half of our advisory locks' keys, which keeps them apart from anyone else's.
-LOCK_CLASS = 0x4A4F42
 
 
 class Queue(StrEnum):
@@ -69,7 +67,7 @@ def job(name: str, *, give_up: Callable[..., None] | None = None) -> Callable[[F
 
     def register(function: Function) -> Function:
         def task(job_id: int) -> None:
-            with _lock(job_id) as held:
+            with alone(f"job {job_id}") as held:
                 if held:
                     _perform(job_id, function, give_up)
 
@@ -77,6 +75,21 @@ def job(name: str, *, give_up: Callable[..., None] | None = None) -> Callable[[F
         return function
 
     return register
+
+
+@contextmanager
+def alone(name: str) -> Iterator[bool]:
+    """Whether no other worker, of any tenant, is in a block of this name. One that dies leaves its block."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", [name])
+        held = cursor.fetchone()[0]
+    try:
+        yield held
+    finally:
+        if held:
+            # A broken connection has lost its locks anyway.
+            with suppress(DatabaseError), connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", [name])
 
 
 def sweep() -> None:
@@ -129,21 +142,6 @@ def _send(row: Job) -> None:
         current_app.send_task(row.name, [row.pk], queue=str(row.queue), ignore_result=True)
     except (BrokerError, RedisError):
         logger.warning("The broker is down; job %s waits for a sweep.", row.name)
-
-
-@contextmanager
-def _lock(job_id: int) -> Iterator[bool]:
-    key = [LOCK_CLASS, job_id % 2**31]
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s, %s)", key)
-        held = cursor.fetchone()[0]
-    try:
-        yield held
-    finally:
-        if held:
-            # A broken connection has lost its locks anyway.
-            with suppress(DatabaseError), connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_unlock(%s, %s)", key)
 
 
 def _perform(job_id: int, function: Callable[..., None], give_up: Callable[..., None] | None) -> None:

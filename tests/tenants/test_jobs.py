@@ -52,7 +52,7 @@ def test_a_job_that_another_worker_holds_is_left_alone_until_that_worker_dies(te
     job = Job.objects.get(name="test.note")
     params = {k: v for k, v in connection.get_connection_params().items() if k != "cursor_factory"}
     with psycopg.connect(**params) as other:
-        other.execute("SELECT pg_advisory_lock(%s, %s::int)", [jobs.LOCK_CLASS, job.pk])
+        other.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [f"job {job.pk}"])
         app.tasks["test.note"].run(job.pk)
         assert Job.objects.filter(pk=job.pk).exists()
         connection.cursor().execute("SELECT pg_terminate_backend(%s, 5000)", [other.info.backend_pid])
