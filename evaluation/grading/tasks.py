@@ -1,10 +1,6 @@
 """Grading as a chain of short jobs, so that a slow judge never holds a worker for long."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
-from django.db import Error as DatabaseError
-from django.db import connection, transaction
+from django.db import transaction
 
 from documents.models import Product
 from evaluation.grading.models import Grading
@@ -14,7 +10,8 @@ from evaluation.grading.summaries import summarise, with_alert_rates
 from evaluation.runs.ending import end_grading
 from evaluation.runs.models import Run, Status
 from evaluation.runs.state import publish_state
-from tenants.jobs import job, wake
+from tenants.context import current_tenant
+from tenants.jobs import alone, job, wake
 from tenants.messages import Message, message
 
 
@@ -27,9 +24,10 @@ def _give_up(run_id: str) -> None:
 
 @job("grading.advance", give_up=_give_up)
 def advance(run_id: str) -> None:
-    with _alone(run_id) as alone:
+    # A job may be repeated after it has woken the next. Two at once would buy the same verdicts.
+    with alone(f"grading {current_tenant().pk} {run_id}") as held:
         run = Run.objects.select_related("product").filter(pk=run_id, status=Status.GRADING).first()
-        if not alone or run is None:
+        if not held or run is None:
             return
         piece = Slice(run, begin(run))
         if piece.work():
@@ -56,18 +54,3 @@ def _finish(run: Run, grading: Grading) -> None:
         end_grading(run, error)
         if grading.judge_model:
             wake("review.draw", str(run.pk))
-
-
-@contextmanager
-def _alone(run_id: str) -> Iterator[bool]:
-    """A job may be repeated after it has woken the next. Two at once would buy the same verdicts."""
-    key = "hashtextextended(current_schema() || %s, 0)"
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT pg_try_advisory_lock({key})", [run_id])
-        held = cursor.fetchone()[0]
-    try:
-        yield held
-    finally:
-        if held:
-            with suppress(DatabaseError), connection.cursor() as cursor:
-                cursor.execute(f"SELECT pg_advisory_unlock({key})", [run_id])

@@ -298,7 +298,7 @@ def test_a_repeated_job_leaves_a_run_to_the_worker_that_has_it(product, submit_a
     other = connection.get_new_connection(connection.get_connection_params())
     with other:
         other.execute(
-            "SELECT pg_advisory_lock(hashtextextended(%s, 0))", [f"{connection.schema_name}{run.pk}"]
+            "SELECT pg_advisory_lock(hashtextextended(%s, 0))", [f"grading {connection.tenant.pk} {run.pk}"]
         )
         assert work() == ["grading.advance"]
     assert not Grade.objects.exists()
