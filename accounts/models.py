@@ -52,7 +52,7 @@ class User(AbstractBaseUser):
         ]
 
     @classmethod
-    def normalize_username(cls, username: str | None) -> str:  # type: ignore[override]
+    def normalize_username(cls, username: str | None) -> str:
         return (username or "").strip().lower()
 
     @property

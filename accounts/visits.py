@@ -43,7 +43,7 @@ def open_visit(operator: Actor, tenant: Tenant, reason: str) -> str:
             email=visitor.name,
             defaults={
                 "role": Role.EDITOR,
-                "language": get_language(),
+                "language": get_language() or "",
                 "visit_ends_at": timezone.now() + VISIT,
                 # A new random value, which keeps the sessions of earlier visits from coming back to life.
                 "password": make_password(None),

@@ -25,7 +25,7 @@ class TenantMiddleware:
         connection.set_schema_to_public()  # type: ignore[attr-defined]
         host, _port = split_domain_port(request.get_host())
         if host == settings.AVS_BASE_DOMAIN:
-            request.urlconf = settings.PUBLIC_SCHEMA_URLCONF  # type: ignore[attr-defined]
+            request.urlconf = settings.PUBLIC_SCHEMA_URLCONF
             return self.get_response(request)
         tenant = next(iter(Tenant.objects.raw(BY_DOMAIN, [host])), None)
         if tenant is None or tenant.state != Tenant.State.READY or tenant.schema_version != schema_version():

@@ -3,7 +3,7 @@
 import logging
 import time
 from functools import cache
-from typing import Literal, cast
+from typing import Literal
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -34,7 +34,7 @@ def count_request(callers: Literal["tokens", "users"]) -> None:
     minute, second = divmod(int(time.time()), 60)
     key = f"{tenant.schema_name}:requests:{callers}:{minute}"
     try:
-        count = cast(int, _counters().incr(key))
+        count = _counters().incr(key)
         if count == 1:
             _counters().expire(key, 120)
     except RedisError:
