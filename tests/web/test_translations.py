@@ -1,8 +1,10 @@
 import re
 
 import pytest
+from django.utils.translation import gettext, override
 
 from web.catalogue import TRANSLATED, source_texts, translations
+from web.templatetags.avs import percent
 
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[.\d]*[sdf]|%%|\{\{\w+\}\}|\{\w*\}|</?\w+")
 
@@ -35,3 +37,12 @@ def test_every_text_is_translated_and_keeps_its_placeholders(texts, language):
 def test_texts_are_found_in_code_templates_and_stored_messages(texts):
     found = {forms(text.id)[0] for text in texts}
     assert {"Start evaluation", "Search quality is critical", "The settings are saved."} <= found
+
+
+@pytest.mark.parametrize(
+    ("language", "button", "share"),
+    [("de", "Evaluation starten", "25\N{NO-BREAK SPACE}%"), ("tr", "Değerlendirmeyi başlat", "%25")],
+)
+def test_each_language_is_served_from_its_own_catalogue(language, button, share):
+    with override(language):
+        assert (gettext("Start evaluation"), percent(0.25)) == (button, share)
