@@ -33,8 +33,8 @@ def single_core_worker(service: Service, core: int) -> Iterator[None]:
 
 def silence_own_worker(service: Service) -> None:
     """`serve` would replace a worker that ended, so its own is told to leave the queues alone."""
-    code = "from config.celery import app; [app.control.cancel_consumer(q, reply=True) for q in ('live', 'bulk')]"
-    service.command("shell", "-c", code)
+    leave = "for queue in ('live', 'bulk'): app.control.cancel_consumer(queue, reply=True)"
+    service.command("shell", "-c", f"from config.celery import app\n{leave}")
 
 
 def timed_round(service: Service, name: str, tenants: int, questions: int) -> float:

@@ -106,8 +106,10 @@ def _grader_panel(slug: str, limit: float | None, newest: Mapping[str, Any], run
         figures = run.grader_metrics.get(slug, {})
         if (rate := figures.get("failure_rate")) is not None:
             level = Level.WARNING if exceeds(rate, limit) else Level.OK
-            changes = [CHANGES["grader"]] if version not in (None, figures["version"]) else []
-            readings.append(Reading(run, rate, figures["interval"], level, changes))
+            changed = version not in (None, figures["version"])
+            readings.append(
+                Reading(run, rate, figures["interval"], level, [CHANGES["grader"]] if changed else [])
+            )
             version = figures["version"]
     limits = {} if limit is None else {Level.WARNING.value: limit}
     text = _("%(failed)s of %(judged)s answers fail. Lower is better.") % newest

@@ -48,7 +48,8 @@ def _copy_oldest_run(times: int) -> None:
             run.save()
             Explanation.objects.create(run=run)
             cursor.execute(
-                f"INSERT INTO {table} (run_id, {columns}) SELECT %s, {columns} FROM {table} WHERE run_id = %s",
+                f"INSERT INTO {table} (run_id, {columns}) "
+                f"SELECT %s, {columns} FROM {table} WHERE run_id = %s",
                 [run.pk, source],
             )
         cursor.execute("ANALYZE")

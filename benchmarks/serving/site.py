@@ -58,7 +58,7 @@ class Site:
         customer.run()
         customer.upload_and_run("new.md", "\n\n".join(each["question"] for each in self.questions[:20]))
         customer.call("GET", "products/data/graders")
-        grid = {"name": "Sizes", "grid": {"words": [50, 100]}}
+        grid = {"grid": {"words": [50, 100]}}
         address = (
             f"products/data/experiments/{customer.call('POST', 'products/data/experiments', json=grid)['id']}"
         )

@@ -64,7 +64,7 @@ def channels(request: HttpRequest) -> HttpResponse:
 def add_channel(request: HttpRequest) -> HttpResponse:
     asked = request.GET.get("kind")
     kind = Channel.Kind(asked) if asked in Channel.Kind.values else Channel.Kind.EMAIL
-    return _edit(request, Channel(kind=kind, name=kind.label, language=get_language()))
+    return _edit(request, Channel(kind=kind, name=str(kind.label), language=str(get_language())))
 
 
 @page(Role.ADMIN, post=Role.ADMIN)

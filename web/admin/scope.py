@@ -14,7 +14,7 @@ def current_product(request: HttpRequest) -> Product:
     """The product named in the request, else the one last used, else the first."""
     if slug := request.POST.get("product") or request.GET.get("product"):
         return remember_product(request, get_object_or_404(Product, slug=slug.replace("\0", " ")))
-    product = Product.objects.filter(pk=request.session.get("product")).first() or Product.objects.first()
+    product = Product.objects.filter(pk=request.session.get("product", 0)).first() or Product.objects.first()
     if product is None:
         raise NoProduct
     return product

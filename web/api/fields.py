@@ -11,7 +11,9 @@ class MessageField(serializers.CharField):
     """A stored message, in the request's language."""
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**{"read_only": True, "allow_null": True} | kwargs)
+        kwargs.setdefault("read_only", True)
+        kwargs.setdefault("allow_null", True)
+        super().__init__(**kwargs)
 
     def to_representation(self, value: Any) -> Any:
         return show(value)
