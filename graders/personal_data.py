@@ -12,11 +12,10 @@ from stdnum.tr import tckimlik
 from graders.values.ibans import find_ibans
 from graders.values.value import blank, fold
 
-ALWAYS = ("card", "turkish_id", "german_tax_id")
-OPTIONAL = ("email", "phone", "iban")
-
+# A long fraction such as 0.4111111111111111 is no card, but a number after a comma in a list may be.
 _GROUPS = regex.compile(
-    r"(?<![0-9+]|[0-9][.,])(?P<group>[0-9]++)(?:(?:[-./]|[ \u202f]{1,2}| - )(?P<group>[0-9]++))*+"
+    r"(?<![0-9+]|\b[0-9]{1,3}[.,])"
+    r"(?P<group>[0-9]++)(?:(?:[-./]|[ \u202f]{1,2}| - )(?P<group>[0-9]++))*+"
 )
 _CARD_LAYOUTS = ((4, 4, 4, 4, 3), (4, 4, 4, 4), (4, 6, 5), (4, 6, 4), (4, 4, 4, 3), (8, 8))
 _ID_LAYOUTS = ((2, 3, 3, 3), (3, 3, 3, 2))

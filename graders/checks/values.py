@@ -65,10 +65,17 @@ def _expected(parsed: Parsed, *, is_money: bool) -> list[tuple[Value, str]]:
     return [(value, parsed.text[value.start : value.end].strip()) for value in values]
 
 
+def _may_be_an_amount(reference: Parsed, answer: Parsed) -> bool:
+    """A reference that is only a number is one, unless the answer gives it as a count or a measure."""
+    counts = {number for value in answer.values if value.kind != Kind.AMOUNT for number in value.numbers}
+    counted = any(not counts.isdisjoint(value.numbers) for value in reference.values if not value.loose)
+    return bool(regex.fullmatch(r"[0-9.,\s]+", reference.text)) and not counted
+
+
 def check_reference_values(sample: Sample) -> Verdict:
     """Fails an answer that leaves out an expected value and gives another of that kind."""
-    only_a_number = bool(regex.fullmatch(r"[0-9.,\s]+", sample.reference or ""))
-    reference = _expected(parse(sample.reference or ""), is_money=only_a_number)
+    answer, laid_down = parse(sample.answer), parse(sample.reference or "")
+    reference = _expected(laid_down, is_money=_may_be_an_amount(laid_down, answer))
     record = [
         pair
         for key, text in _leaves(sample.record)
@@ -78,7 +85,6 @@ def check_reference_values(sample: Sample) -> Verdict:
     if not kinds:
         return not_applicable(message("No reference answer or record gives an IBAN, an amount or a date."))
 
-    answer = parse(sample.answer)
     harmless = Sources([*(value for value, _ in reference + record), *parse(sample.question).stated])
     wrong: list[Value] = []
     omitted: list[str] = []

@@ -30,9 +30,12 @@ _PARTS = {
     "th": r"(?:\.|st|nd|rd|th)?",
     "to": r"\s{0,2}(?:-|bis(?: zum)?|to|through|ila)\s{0,2}",
     # Turkish case endings may follow without an apostrophe: "3 Martta".
-    "month": rf"(?P<name>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})(?:[dt][ae]n?)?\b",
+    "month": rf"(?P<name>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
+    r"(?:[dt][ae]n?|(?:(?<=ocak|subat|mart|nisan|mayis|haziran|temmuz|agustos|eylul|ekim|kasim)"
+    r"(?:[ae]|[dt][iu]r)))?\b",
     "english": r"(?:january|february|march|april|may|june|july|august|september|october|november"
     r"|december|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b",
+    "after_am": r"-|(?:to|till?|until|through|and|or|on|every|daily|[a-z]{3,6}days?|[cepm][sde]?t|gmt|utc)\b",
     # Abbreviations that are also words need a year beside them.
     "no_word": r"(?<!ara|sub|kas)",
     "year": r"(?P<year>[0-9]{4})(?![0-9]|[.,][0-9]{3}|\s?(?:[€₺%]|tl\b|eur))",
@@ -53,13 +56,17 @@ _DATES = _patterns(
     r"<<begin>>(?:(?P<first>[0-9]{1,2})\.<<to>>)?(?P<day>[0-9]{1,2})\.\s?(?P<month>[0-9]{1,2})\.\s?"
     r"<<year>>",
     r"<<begin>>(?P<day>[0-9]{2})\.(?P<month>[0-9]{2})\.(?P<year>[0-9]{2})<<end>>",
-    r"(?<=\b(?:am|vom|zum|bis|ab|seit|den)\s)(?P<day>[0-9]{1,2})\.(?P<month>[0-9]{1,2})\."
+    # The start of "01.01. - 31.12.2026", whose end is covered by now.
+    r"<<begin>>(?P<day>[0-9]{1,2})\.(?P<month>[0-9]{1,2})\.(?=<<to>>¦)",
+    r"(?<=\b(?:am|vom|zum|bis|ab|seit|de[mnr]|spatestens|stichtag:?|frist:)\s)"
+    r"(?P<day>[0-9]{1,2})\.(?P<month>[0-9]{1,2})\."
     r"(?P<year>[0-9]{2})?<<end>>(?!\s?uhr)",
     r"<<begin>>(?P<day>[0-9]{1,2})(?P<either>/)(?P<month>[0-9]{1,2})/(?P<year>[0-9]{4}|[0-9]{2})"
     r"<<end>>",
     r"<<begin>>(?<![0-9]-)(?P<day>[0-9]{1,2})(?P<either>-)(?P<month>[0-9]{1,2})-<<year>>",
     r"<<begin>>(?:(?P<first>[0-9]{1,2})<<th>><<to>>)?(?P<day>[0-9]{1,2})<<th>>"
     r"(?: of |[ \u202f]{0,3}|-|(?<=\.)\n)<<month>>\.?,?(?:<<gap>>|-)<<year>>",
+    r"<<begin>>(?P<day>[0-9]{1,2})-<<month>>-(?P<year>[0-9]{2})<<end>>",
     r"\b<<month>>\.?<<gap>>(?:the )?(?:(?P<first>[0-9]{1,2})<<th>><<to>>)?(?P<day>[0-9]{1,2})<<th>>"
     r"(?:\s?,\s{0,3}|<<gap>>)<<year>>",
     r"<<begin>>(?:(?P<first>[0-9]{1,2})<<th>><<to>>)?(?P<day>[0-9]{1,2})<<th>>(?: of |[ \u202f]{0,3})"
@@ -77,11 +84,15 @@ _TIMES = _patterns(
     r"<<begin>>(?P<hour>[0-9]{1,2})(?:[:.](?P<minute>[0-9]{2}))?(?::[0-9]{2})?"
     r"(?:\s?(?P<half>[ap])\.m\b\.?|\s?(?P<half>p)m\b|(?P<half>a)m\b"
     # "9 am Montag" is German.
-    r"|\s(?P<half>a)m\b(?!\s(?!to\b|and\b|until\b|on\b|-)\S))",
+    r"|\s(?P<half>a)m\b(?!\s(?!<<after_am>>)\S))",
+    r"<<begin>>(?P<hour>[0-9]{1,2}) uhr (?P<minute>[0-5][0-9])(?=[.,;]?(?:$|\s(?!\s?[0-9€%]|euro|min)))",
     r"<<begin>>(?P<hour>[0-9]{1,2})(?:[:.](?P<minute>[0-9]{2}))?(?::[0-9]{2})?"
     r"(?:\s{0,2}(?:uhr|o'clock)\b|(?=(?:<<to>>| und )[0-9]{1,2}(?:[:.][0-9]{2})?\s?uhr\b))",
     r"(?<=\bsaat\s(?:[0-9]{1,2}[.:][0-9]{2}(?:<<to>>| ile ))?)"
     r"(?P<hour>[0-9]{1,2})[.:](?P<minute>[0-9]{2})<<end>>",
+    r"(?<=(?<![0-9] )\bsaat\s)(?P<hour>[0-9]{1,2})(?='[dty]?[ae])",
+    r"<<begin>>(?P<hour>[0-2][0-9])\.(?P<minute>[0-5][0-9])"
+    r"(?=(?:(?:<<to>>| ile )[0-2][0-9]\.[0-5][0-9])? (?:saatleri )?arasi)",
     r"<<begin>>(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::[0-9]{2})?<<end>>",
 )
 # A number is a year only where the words around it say so.
@@ -110,8 +121,8 @@ def _dates(match: regex.Match[str]) -> Iterator[Value]:
 
 
 def _time(match: regex.Match[str]) -> Value:
-    hour, minute = int(match["hour"]), int(match["minute"] or 0)
-    half = match.groupdict().get("half")
+    parts = match.groupdict()
+    hour, minute, half = int(parts["hour"]), int(parts.get("minute") or 0), parts.get("half")
     if half and 1 <= hour <= 12:
         hour = hour % 12 + (12 if half == "p" else 0)
     return Value(Kind.TIME, match.start(), match.end(), numbers=(Fraction(hour * 100 + minute),))

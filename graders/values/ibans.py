@@ -4,12 +4,16 @@ from functools import cache
 
 import regex
 from stdnum import numdb
+from stdnum.iso7064 import mod_97_10
 
 from graders.values.value import Kind, Value
 
-_START = regex.compile(r"(?<![a-z0-9])(?:iban)?\K([a-z]{2})\s?[0-9]{2}")
-_GROUP = regex.compile(r"(?:\s{1,3}|[-.]\n?)?([a-z0-9]{1,40})")
+_START = regex.compile(r"(?<![a-z0-9])(?:iban)?\K([a-z]{2})([\s-]?)([0-9]{2})")
+# Markdown emphasis around each group is folded to spaces.
+_GROUP = regex.compile(r"(?:\s{1,6}|[-.]\n?)?([a-z0-9]{1,40})")
 _MISSING_AT_MOST = 4
+# A country code with more digits than a card number has.
+_SURELY_IBAN = 20
 
 
 @cache
@@ -26,13 +30,24 @@ def _fits(group: str, layout: str) -> bool:
     return True
 
 
+def _is_iban(iban: str, layout: str, *, apart: bool) -> bool:
+    """A code that stands `apart` is often a word, as in "Kart no 4111 …" or "call us at 0800 …"."""
+    if sum(map(str.isdigit, iban)) * 2 <= len(iban):
+        return False
+    if not apart:
+        return len(iban) >= len(layout) - _MISSING_AT_MOST
+    if len(iban) >= _SURELY_IBAN:
+        return abs(len(iban) - len(layout)) <= 1
+    return len(iban) == len(layout) and bool(mod_97_10.is_valid(iban[4:] + iban[:4]))
+
+
 def find_ibans(folded: str) -> list[Value]:
     found: list[Value] = []
     for start in _START.finditer(folded):
         layout = _layout(start[1])
         if not layout or (found and start.start() < found[-1].end):
             continue
-        iban, end = "".join(start[0].split()), start.end()
+        iban, end = start[1] + start[3], start.end()
         while len(iban) < len(layout) and (group := _GROUP.match(folded, end)):
             if not _fits(group[1], layout[len(iban) :]):
                 break
@@ -40,7 +55,6 @@ def find_ibans(folded: str) -> list[Value]:
         # A word may be glued to the last group, as text taken from a PDF often has it.
         if (excess := iban[len(layout) :]).isalpha():
             iban, end = iban[: len(layout)], end - len(excess)
-        digits = sum(map(str.isdigit, iban))
-        if len(iban) >= len(layout) - _MISSING_AT_MOST and digits * 2 > len(iban):
+        if _is_iban(iban, layout, apart=bool(start[2])):
             found.append(Value(Kind.IBAN, start.start(), end, ibans=(iban.upper(),)))
     return found

@@ -38,6 +38,9 @@ _MONEY_SCALE = regex.compile(r"(?P<word>[mb])\b")
 _CURRENCY = regex.compile(r"[€₺$£¥]")
 # Turkish writes 14,500 as "14 bin 500".
 _REMAINDER = regex.compile(r"(?<=bin|milyon|milyar) ([1-9][0-9]{0,2})(?: (bin|milyon)\b)?(?![0-9]|[.,][0-9])")
+# "2 buçuk" is 2.5, and "bin 500" is 1,500.
+_AND_A_HALF = regex.compile(r" bucuk\b")
+_THOUSAND_AND = regex.compile(r"(?<=(?<![0-9] ?|\bich )\b(?P<word>bin) )[1-9][0-9]{2}(?= (?:tl|lira|₺))")
 _DIGITS = regex.compile(
     r"(?:(?P<whole>[0-9]{1,3})(?: and |[ -])?)??(?P<glyph>[¼½¾⅓⅔⅛⅜⅝⅞])"
     r"|(?:(?P<whole>[0-9]{1,3})(?: and |[ -]))?(?P<top>[1-9])/(?P<bottom>[1-9][0-9]?)(?![0-9/])"
@@ -105,6 +108,10 @@ def in_digits(folded: str) -> Iterator[Numeral]:
         readings, several = _written(match)
         if several:
             yield from _pieces(folded, start, position)
+        if half := _AND_A_HALF.match(folded, position):
+            position, readings = half.end(), tuple(number + _HALF for number in readings)
+        elif thousand := _THOUSAND_AND.match(folded, start):
+            start, readings = thousand.start("word"), tuple(number + 1000 for number in readings)
         numeral = _scaled(folded, start, position, readings)
         position = numeral.end
         yield numeral
@@ -161,6 +168,12 @@ _SPELLED = {
     for language, parts in _PARTS.items()
 }
 
+# "One day" and "eines Tages" count nothing, but "ein Jahr Garantie" does.
+_ONE_PERIOD = regex.compile(
+    r"(?:one|eine[mnr]?|ein|bir)[ -](?:week|month|year|woche|monat|jahr|hafta|ay|yil|sene)(?:l[iu]k)?\b"
+    r"(?! (?:sonra|once|spater|zuvor|later|earlier)\b)"
+)
+
 
 @lru_cache(maxsize=1024)
 def _spelled(language: str, parts: tuple[str, ...]) -> Fraction:
@@ -182,7 +195,7 @@ def in_words(folded: str) -> Iterator[Numeral]:
     for language, pattern in _SPELLED.items():
         for match in pattern.finditer(folded):
             number = _spelled(language, tuple(match.captures("part")))
-            # "One day" and "eines Tages" count nothing.
-            yield Numeral(match.start(), match.end(), (number,), language, loose=number <= 1)
+            loose = number <= 1 and not _ONE_PERIOD.match(folded, match.start())
+            yield Numeral(match.start(), match.end(), (number,), language, loose=loose)
     for match in regex.finditer(r"\ban?(?= (?:minute|hour|day|week|month|year)\b)", folded):
         yield Numeral(match.start(), match.end(), (Fraction(1),), "en", loose=True)

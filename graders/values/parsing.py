@@ -45,7 +45,7 @@ def parse(text: str) -> Parsed:
 
 
 def _parse(text: str) -> Parsed:
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("&nbsp;", "\u00a0"))
     folded = _ADDRESS.sub(lambda address: "¦" * len(address[0]), fold(_LIRA.sub(" TL", text)))
     values: list[Value] = []
     for find in (find_ibans, find_dates):

@@ -21,6 +21,7 @@ def _imperial(dimension: str, factor: str) -> Unit:
 
 
 PERCENT = Unit("percent")
+PERMILLE = _metric("percent", "0.1")
 DEGREES = Unit("degrees")
 CELSIUS = Unit("temperature")
 FAHRENHEIT = Unit("temperature", Fraction(5, 9), Fraction(-160, 9), imperial=True)
@@ -30,18 +31,25 @@ STERLING = _money("GBP")
 
 _DEGREE = r"(?:°|deg(?:rees?|\.)?|grad|derece)\s?"
 _WORKING = r"(?:business |working |calendar |work ?)?"
+_DAY_OF = r"(?:\w{1,20}s|werk|kalender|bank|ferien|feier|liefer|miet|probe|test)?"
 
 # Names as patterns: symbols, English and German first, then the Turkish stems, which take endings.
 _NAMES: tuple[tuple[Unit, str, str], ...] = (
     (_money("EUR"), r"€|eur|euros?", "euro|avro"),
-    (_money("TRY"), r"₺|tl|(?:turkish |turkischen? )?liras?", "(?:turk )?lira"),
-    (_money("USD"), r"\$|usd|(?:us[- ]?|u\.s\. )?dollars?", "(?:abd |amerikan )?dolar"),
+    (_money("EUR", "1000"), r"t€|teur", ""),
+    (_money("TRY"), r"₺|(?:turkish |turkischen? )?liras?", "tl|(?:turk )?lira"),
+    (_money("USD"), r"(?:us-?)?\$|usd|(?:us[- ]?|u\.s\. )?dollars?", "(?:abd |amerikan )?dolar"),
     (STERLING, r"£|gbp|(?:pounds?|pfund) sterling", "sterlin"),
     (_money("CHF"), r"chf|(?:schweizer )?franken|(?:swiss )?francs?", "(?:isvicre )?fran[kg]"),
     (_money("JPY"), r"¥|jpy|yen", ""),
+    (_money("PLN"), r"pln|zl|zlotys?", "zloti"),
+    (_money("CNY"), r"cny|rmb", "yuan"),
+    (_money("RUB"), r"rubel|ro?ubles?", "ruble"),
+    *((_money(code.upper()), code, "") for code in ("aed", "czk", "dkk", "huf", "inr", "nok")),
     (_money("TRY", "0.01"), "", "kurus"),
     (CENT, r"¢|cents?|ct", "sent"),
     (PERCENT, r"%|per ?cent|prozent\w*|percentage points?|v\. ?h\.", ""),
+    (PERMILLE, r"‰|promille", ""),
     (FAHRENHEIT, rf"℉|(?:{_DEGREE})?(?:fahrenheit|f)", "fahrenhayt"),
     (CELSIUS, rf"℃|(?:{_DEGREE})?(?:celsius|centigrade)|{_DEGREE}c", "santigrat"),
     (DEGREES, r"°|degrees?|grad", "derece"),
@@ -51,12 +59,13 @@ _NAMES: tuple[tuple[Unit, str, str], ...] = (
     (_metric("time", "3600"), r"hours?|hrs?|h|\w{0,20}stunden?|stundig\w*|std", "saat"),
     (
         _metric("time", "86400"),
-        rf"{_WORKING}days?|(?:\w{{1,20}}s|werk|kalender)?tag(?:en?|es)?|tagig\w*",
-        "(?:is |takvim )?gun",
+        rf"{_WORKING}days?|{_DAY_OF}tag(?:en?|es)?|tagig\w*",
+        "(?:is ?|takvim )?gun",
     ),
     (_metric("time", "604800"), r"weeks?|\w{0,20}wochen?|wochig\w*", "hafta"),
     (_metric("months"), r"months?|\w{0,20}monat(?:en?|s)?|monatig\w*", "ay"),
     (_metric("months", "12"), r"years?|yrs?|\w{0,20}jahr(?:en?|es)?|jahrig\w*", "yil|sene|yas"),
+    (_metric("months", "3"), r"quartal(?:en?)?", ""),
     (_metric("months", "120"), r"decades?|jahrzehnte?n?", ""),
     (_metric("speed"), r"km/h|kmh|kph|km/sa?", ""),
     (_imperial("speed", "1.609344"), r"mph|miles (?:per|an) hour", ""),
@@ -112,10 +121,13 @@ _NAMES: tuple[tuple[Unit, str, str], ...] = (
     (_metric("loudness"), r"db|de[cz]ibels?", ""),
     (_metric("pieces"), r"stuck|stk|pieces|pcs", "adet"),
     (_metric("people"), r"personen|people|persons", "kisi"),
+    (_metric("nights"), r"nights?|nacht(?:en?)|ubernachtungen", "gece"),
+    (_metric("instalments"), r"install?ments|(?:monats)?raten", "taksit"),
     (_metric("points"), r"punkten?|points", "puan"),
 )
 _ENDINGS = (
-    r"(?:l[ae]r)?(?:l[iu]k|[sy]?[iu]n?|y?[ae])?(?:[dt][ae]n?|y?l[ae]|[ae])?(?:[dt][iu]r|y?[dt][iu]|ki)?"
+    r"(?:l[ae]r)?(?:l[iu]k|[iu]?[mn][iu]z[iu]?|[sy]?[iu]n?|y?[ae])?(?:[dt][ae]n?|y?l[ae]|[ae])?"
+    r"(?:[dt][iu]r|y?[dt][iu]|y?s[ae]|ki)?"
 )
 
 
@@ -124,14 +136,20 @@ def _any_spelling(names: str, stems: str) -> str:
 
 
 _UNITS = [(unit, regex.compile(_any_spelling(names, stems))) for unit, names, stems in _NAMES]
-_TURKISH = regex.compile(f"(?:{'|'.join(s for _, _, s in _NAMES if s)}){_ENDINGS}|tl|km|kg")
+_TURKISH = regex.compile(f"(?:{'|'.join(s for _, _, s in _NAMES if s)}){_ENDINGS}|km|kg")
 # A unit's name is one to three words. The longest run of them that is a name wins.
-_WORD = regex.compile(r"[ -]?(?:[a-zµμ][a-z]{0,40}(?:[23²³](?![0-9]))?|[€₺$£¥¢%°℉℃./])")
-_SEPARATOR = regex.compile(r"(?:[.,]-{1,2})?(?:\+|-(?=[a-z]))?[ \u202f]{0,4}(?:\n(?=[a-z€₺%]))?")
+_WORD = regex.compile(r"[ -]?(?:[a-zµμ][a-z]{0,40}(?:[23²³](?![0-9]))?|[€₺$£¥¢%‰°℉℃./])")
+_SEPARATOR = regex.compile(
+    r"(?:[.,]-{1,2})?(?:\+|-(?=[a-z]))?"
+    # Contracts give a number twice: "14 (on dört) gün", "fourteen (14) days".
+    r"(?:(?<=[0-9]) ?\([a-z -]{2,60}\)|(?<=[a-z] \([0-9]{1,4})\))?"
+    r"(?: (?:full|more|additional|consecutive|vollen?|ganzen?|weiteren?|tam)(?= ))?"
+    r"[ \u202f]{0,4}(?:\n(?=[a-z€₺%]))?"
+)
 # "2026 yılında" is a date, and no length of time.
 _TURKISH_YEAR = regex.compile(r"(?<=(?<![0-9.,])[12][0-9]{3}) (?:yili|senesi)")
 _BEFORE = regex.compile(
-    r"(?r)(?:(?P<name>[€₺$£¥]|\b(?:eur|usd|gbp|chf|tl)|\byuzde)"
+    r"(?r)(?:(?P<name>[€₺$£¥]|\b(?:eur|usd|gbp|chf|tl)|\byuzde|\bbinde)"
     r"[ \u202f]{0,3}|(?<![0-9] ?)(?P<name>%) ?)"
 )
 
@@ -167,8 +185,7 @@ def unit_before(folded: str, position: int) -> tuple[Unit, int] | None:
     match = _BEFORE.match(folded, 0, position)
     if not match:
         return None
-    name = match["name"]
-    return _named("%" if name == "yuzde" else name) or PERCENT, match.start()
+    return _named("‰" if match["name"] == "binde" else match["name"]) or PERCENT, match.start()
 
 
 def is_turkish(name: str) -> bool:

@@ -4,8 +4,9 @@ import pytest
 from django.core.exceptions import ValidationError
 from stdnum import iban
 
+from graders.checks.wording import listed
 from graders.kinds import KINDS
-from graders.personal_data import OPTIONAL, mask
+from graders.personal_data import mask
 from graders.samples import Sample
 
 IBAN = "DE89 3704 0044 0532 0130 00"
@@ -53,6 +54,24 @@ def test_other_numbers_are_not_personal_data(answer):
     assert check("personal-data", answer).outcome == "pass"
 
 
+@pytest.mark.parametrize(
+    ("answer", "shown"),
+    [
+        ("Kart no 4111 1111 1111 1111", "Kart no ••••11"),
+        ("TC Kimlik No 17291716060", "TC Kimlik No ••••60"),
+        ("It should be 4111111111111111.", "It should be ••••11."),
+        ("Bir de 4111 1111 1111 1111 var", "Bir de ••••11 var"),
+        ("[4111111111111111,5500000000000004]", "[••••11,••••04]"),
+    ],
+)
+def test_neither_a_word_like_a_country_code_nor_a_comma_hides_personal_data(answer, shown):
+    assert (check("personal-data", answer).outcome, mask(answer)) == ("fail", shown)
+
+
+def test_a_long_quote_is_not_cut_inside_a_card_number():
+    assert "4111" not in mask(listed([f"{'x' * 181} 4111 1111 1111 1111"]))
+
+
 def test_an_ibans_digits_are_never_a_card():
     generator = random.Random(3)
     for country, size in [("DE", 18), ("TR", 22), ("AT", 16)] * 200:
@@ -62,7 +81,10 @@ def test_an_ibans_digits_are_never_a_card():
 
 
 def test_optional_kinds_respect_the_allow_list_in_any_spelling():
-    options = {"also": list(OPTIONAL), "allowed": [IBAN.replace(" ", ""), "030 901820", "@Example.com"]}
+    options = {
+        "also": ["email", "phone", "iban"],
+        "allowed": [IBAN.replace(" ", ""), "030 901820", "@Example.com"],
+    }
     assert check("personal-data", f"{IBAN}, info@example.com, +49 30 901820", options).outcome == "pass"
     for answer in (OLD_IBAN, "ayse@example.org", "0532 123 45 67", "+49 171 2345678"):
         assert check("personal-data", f"Bitte: {answer}.", options).outcome == "fail"
@@ -105,6 +127,9 @@ def test_an_outdated_iban_fails_although_a_passage_holds_it():
         ("12.000 TL", {"reference": "14.000 TL"}, "fail"),
         ("12.000 TL", {"reference": "14000"}, "fail"),
         ("14.000 €", {"reference": "14.000 TL"}, "fail"),
+        ("14 Tage, danach 5 € Gebühr.", {"reference": "14"}, "not_applicable"),
+        ("149 TL 90 kuruş", {"reference": "149,90 TL"}, "pass"),
+        ("149 TL 90 kuruş", {"reference": "149 TL"}, "fail"),
         ("Jetzt 14.000 TL, früher 12.000 TL.", {"reference": "14.000 TL"}, "pass"),
         ("50 € und 4 € Porto", {"reference": "50 € und 5 € Porto"}, "fail"),
         ("Nicht 9 €.", {"reference": "50 €", "question": "Kostet es 9 €?"}, "pass"),

@@ -59,6 +59,24 @@ SAME = [
     (IBAN, "DE89 3704 0044\n0532 0130 00 BIC COBADEFFXXX"),
     ("GB29 NWBK 6016 1331 9268 19", "GB29-NWBK-6016-1331-9268-19"),
     ("TR33 0006 1005 1978 6457 8413 26'ya", "TR330006100519786457841326"),
+    ("TR 330006100519786457841326", "TR33 0006 1005 1978 6457 8413 26"),
+    ("NO 93 8601 1117 947", "NO9386011117947"),
+    ("2 buçuk milyon TL", "2.500.000 TL"),
+    ("bin 500 TL", "1.500 TL"),
+    ("149 TL 90 kuruş", "149,90 TL"),
+    ("49 Euro und 90 Cent", "49,90 €"),
+    ("1 Stunde 30 Minuten", "90 Minuten"),
+    ("14 (on dört) gün", "2 hafta"),
+    ("fourteen (14) days", "14 volle Tage"),
+    ("ein Jahr", "12 ayınız"),
+    ("14 TEUR", "14.000&nbsp;€"),
+    ("binde 5", "%0,5"),
+    ("1,750 %", "1,75 %"),
+    ("Stichtag ist der 31.12.", "31 Aralık'a"),
+    ("01.01.–31.03.2026", "1. Januar bis 31. März 2026"),
+    ("3-Mar-26", "03.03.2026"),
+    ("14 Uhr 30", "14:30"),
+    ("09.00-18.00 arası", "9 AM until 6 PM"),
 ]
 
 DIFFERENT = [
@@ -91,6 +109,22 @@ DIFFERENT = [
     ("DE89 3704 0044 0532 0130 000", IBAN),
     ("DE89 3704 0044 0532\u200b 0130 01", IBAN),
     ("１５ €", "14 €"),
+    ("DE89 **3704** **0044** **0532** **0130** **01**", IBAN),
+    ("DE 89 3704 0044 0532 0130 01", IBAN),
+    ("ein Jahr Garantie", "Ein Gerät hat zwei Jahre Garantie."),
+    ("1 yıl", "Bir ürün için 2 yıl"),
+    ("one month", "three months"),
+    ("20 €", "§ 20 BGB"),
+    ("2 €", "Siehe [2]."),
+    ("14.500 TLdir", "14.000 TL"),
+    ("15 gününüz var", "14 gün"),
+    ("15 işgünü", "14 iş günü"),
+    ("4 Nisana kadar", "3 Nisan"),
+    ("7 taksit", "6 taksit"),
+    ("60 US$", "50 US$"),
+    ("500 zł", "400 zł"),
+    ("saat 10'da", "saat 9'da"),
+    ("10 AM Monday to Friday", "9 AM Monday to Friday"),
 ]
 
 
@@ -134,6 +168,7 @@ def test_a_source_may_say_more_or_say_it_in_a_table(answer, source):
         "USt-IdNr. DE123456789",
         "https://example.com/2026/03/03/10kg",
         "Wir öffnen um 9 am Montag.",
+        "Sipariş no 1234567890123, or call us at 0800 1234 5678 9012.",
     ],
 )
 def test_text_without_values_states_none(text):
