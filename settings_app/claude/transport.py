@@ -82,10 +82,22 @@ def _read(request: Request, stop_reason: str | None, text: str) -> Attempt:
         if request.schema is None:
             return Attempt(State.ANSWERED, _storable(text.strip()))
         with suppress(ValueError, RecursionError):
-            content = json.loads(text)
+            content = _respelled(json.loads(text), request.schema)
             if Draft202012Validator(request.schema).is_valid(content):
                 return Attempt(State.ANSWERED, _storable(content))
     return Attempt(State.UNUSABLE, error=message("Claude's reply was incomplete or not in the agreed form."))
+
+
+def _respelled(content: Any, schema: dict[str, Any]) -> Any:
+    """Structured output does not guarantee the letter case of an enum's values."""
+    if isinstance(content, dict):
+        return {
+            key: _respelled(part, schema.get("properties", {}).get(key, {})) for key, part in content.items()
+        }
+    if isinstance(content, list):
+        return [_respelled(part, schema.get("items", {})) for part in content]
+    choices = {choice.casefold(): choice for choice in schema.get("enum", ()) if isinstance(choice, str)}
+    return choices.get(content.casefold(), content) if isinstance(content, str) else content
 
 
 def _storable(content: Any) -> Any:

@@ -39,6 +39,14 @@ def test_cached_tokens_have_their_own_prices_and_an_unlisted_model_the_highest()
     tokens = Tokens(input=1000, output=1000, cache_write=1000, cache_read=1000)
     assert cost_of("claude-opus-5-6", tokens) == Decimal("0.0292")
     assert cost_of("claude-next", tokens) == Decimal("0.0735")
+    assert cost_of("claude-haiku-4-5-20251001", tokens) == cost_of("claude-haiku-4-5", tokens)
+
+
+def test_a_choice_in_another_letter_case_is_that_choice(claude):
+    verdicts = {"type": "array", "items": {"type": "string", "enum": ["pass", "fail"]}}
+    request = replace(REQUEST, schema=object_schema(reason={"type": "string"}, verdicts=verdicts))
+    claude.queue = [message({"reason": "Fail", "verdicts": ["Fail", "PASS"]})]
+    assert ask_one(request, "a").content == {"reason": "Fail", "verdicts": ["fail", "pass"]}
 
 
 def test_a_cut_off_reply_gets_one_retry_with_more_room_and_its_tokens_count(claude):
