@@ -12,7 +12,7 @@ from accounts import audit
 from accounts.actors import Actor
 from documents.models import Product
 from graders.kinds import KINDS
-from graders.models import Grader
+from graders.models import Grader, GraderVersion
 from tenants.errors import Conflict
 from tenants.jobs import wake
 
@@ -52,6 +52,8 @@ def save_grader(actor: Actor, grader: Grader) -> Grader:
     if created and len(taken) >= MAX_GRADERS:
         raise Conflict(_("A product can have at most %(limit)s graders.") % {"limit": MAX_GRADERS})
     if not grader.slug:
+        # Labels and figures go by slug, and a deleted grader's are not the new one's.
+        taken.update(GraderVersion.objects.filter(product=grader.product).values_list("slug", flat=True))
         stem = slugify(grader.name.replace("ı", "i").replace("ß", "ss"))[:40] or slugify(grader.kind)
         candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
         grader.slug = next(slug for slug in candidates if slug not in taken)

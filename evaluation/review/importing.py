@@ -28,10 +28,9 @@ _HEADERS = {
 _FIELDS = {header_key(header): field for field, headers in _HEADERS.items() for header in headers}
 # The reader finds the header row and the separator by the headers that it knows, whatever they mean.
 _KNOWN = {header: "tags" for headers in _HEADERS.values() for header in headers}
-_FAILED = {
-    **dict.fromkeys(map(header_key, ["pass", "passed", "ok", "bestanden", "geçti"]), False),
-    **dict.fromkeys(map(header_key, ["fail", "failed", "nicht bestanden", "durchgefallen", "kaldı"]), True),
-}
+_PASSES = ("pass", "passed", "ok", "bestanden", "geçti", "başarılı")
+_FAILURES = ("fail", "failed", "nicht bestanden", "durchgefallen", "kaldı", "geçmedi", "başarısız")
+_FAILED = {header_key(word): word in _FAILURES for word in (*_PASSES, *_FAILURES)}
 
 
 def _opinion(row: int, cells: dict[str, Any]) -> Opinion:

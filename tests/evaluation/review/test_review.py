@@ -115,6 +115,21 @@ def test_labels_outlast_retention_and_erasure_blanks_their_notes(api, web, run):
     assert api.get(f"{P}/labels").json()["count"] == 0
 
 
+def test_a_new_judge_does_not_inherit_the_labels_of_a_deleted_one(api, product, submit_answers, claude):
+    judge = {
+        "kind": "judge",
+        "name": "Neu",
+        "options": dict.fromkeys(["criterion", "pass_means", "fail_means"], "So."),
+    }
+    first = api.post(f"{P}/graders", json=judge).json()["slug"]
+    run = submit_answers(product, ["a"])
+    assert send(api, run, f"id,grader,karar\nq0,{first},BAŞARISIZ").json() == {"saved": 1}
+    api.delete(f"{P}/graders/{first}")
+    second = api.post(f"{P}/graders", json=judge).json()["slug"]
+    submit_answers(product, ["a"])
+    assert calibration(api, second)["labels"] == 0
+
+
 def test_files_as_people_save_them_give_the_same_labels(api, run):
     rows = [
         {"id": "q0", "grader": "tone", "verdict": "fail", "note": "Grüße"},
