@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.actors import Actor
 from documents.models import Product
+from documents.quotes import fold
 from evaluation.grading.models import Grade
 from evaluation.review.drawing import draw, lock_labels, pair, verdicts
 from evaluation.review.models import Case, Label
@@ -121,7 +122,7 @@ def failure_kinds(product: Product) -> list[tuple[str, int]]:
     """The reviewers' notes, most frequent first, with the number of answers that have each."""
     notes = Label.objects.filter(product=product).exclude(note="").order_by("pk").values_list("note", "case")
     spelling: dict[str, str] = {}
-    noted = {(spelling.setdefault(note.casefold().rstrip("."), note), case) for note, case in notes}
+    noted = {(spelling.setdefault(fold(note).rstrip("."), note), case) for note, case in notes}
     return sorted(Counter(note for note, _case in noted).items(), key=lambda item: (-item[1], item[0]))
 
 

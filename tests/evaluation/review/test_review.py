@@ -59,6 +59,12 @@ def test_the_queue_is_a_blind_random_share_and_labels_empty_it(api, web, run):
     assert api.get(f"{P}/review-queue").json()["count"] == 1
 
 
+def test_notes_are_tallied_whatever_their_case_or_accents_encoding(api, run):
+    notes = ["yanlış tutar", "YANLIŞ TUTAR", "yanlıs\u0327 tutar"]
+    send(api, run, "\n".join(["id,grader,verdict,note", *(f"q{n},tone,fail,{notes[n]}" for n in range(3))]))
+    assert api.get(f"{P}/failure-kinds").json()["results"] == [{"note": "yanlış tutar", "answers": 3}]
+
+
 def test_calibration_and_the_corrected_rate(api, web, run):
     assert api.get(f"/api/v1/runs/{run.pk}/calibration").json()["results"][0]["corrected"] is None
     failed = {0, 1, 2, 3, 4, 6, 7}
