@@ -42,7 +42,7 @@ def start_drafting(actor: Actor, product: Product, per_document: int, documents:
         raise Conflict(_("Claude is already drafting questions for this product."), id=running.pk)
     excerpts = choose_excerpts(product, per_document, documents)
     if not excerpts:
-        raise ValidationError(_("No document is without questions."))
+        raise ValidationError(_("Every document already has a question, or is too short for one."))
     expected = sum(each.answerable + each.unanswerable for each in excerpts)
     check_quota("questions", Question.objects.count() + expected)
     drafting = product.draftings.create(

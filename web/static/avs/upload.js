@@ -12,14 +12,7 @@
   const MEGABYTE = 2 ** 20;
   const LITTER = /^(\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$)/i;
 
-  form.addEventListener(
-    "change",
-    (event) => {
-      event.stopPropagation(); // Unfold's listener on every file input fails without its own widget.
-      send([...input.files].map((file) => ({ file, path: file.name })));
-    },
-    { capture: true },
-  );
+  input.addEventListener("change", () => send([...input.files].map((file) => ({ file, path: file.name }))));
 
   // The whole page takes the drop: one that missed the box would make the browser leave for the file.
   document.addEventListener("dragover", (event) => {
