@@ -61,7 +61,7 @@ def key_for(question: str) -> str:
 
 
 def distinct(pieces: list[Evidence]) -> tuple[Evidence, ...]:
-    """The pieces in their order, each once: a repeated one would be credited twice."""
+    """The pieces in their order, without exact repeats, if they are not too many."""
     kept = tuple(dict.fromkeys(pieces))
     if len(kept) > limits.MAX_EVIDENCE:
         raise ValidationError(
@@ -98,20 +98,21 @@ def printable(value: object, limit: int = 80) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def _name(value: object, limit: int) -> str | None:
+def _composed(value: object, limit: int) -> str | None:
+    """Text with its accents joined to their letters, which macOS may have saved apart."""
     text = as_text(value, limit)
     return text and unicodedata.normalize("NFC", text)
 
 
 def _key(value: object) -> str | None:
-    key = _name(value, limits.MAX_KEY_LENGTH)
+    key = _composed(value, limits.MAX_KEY_LENGTH)
     if key and _RESERVED_KEY.search(key):
         raise ValidationError(_("“%(id)s” cannot be used as an id.") % {"id": printable(key)})
     return key
 
 
 def _question(value: object) -> str:
-    text = as_text(value, limits.MAX_QUESTION_LENGTH)
+    text = _composed(value, limits.MAX_QUESTION_LENGTH)
     if not text or not fold(text):
         raise ValidationError(_("The question is missing."))
     # Pasting from a web page brings no-break spaces, which no user types into a chatbot.
@@ -119,7 +120,7 @@ def _question(value: object) -> str:
 
 
 def _quote(value: object) -> str | None:
-    quote = as_text(value, limits.MAX_TEXT_LENGTH)
+    quote = _composed(value, limits.MAX_TEXT_LENGTH)
     # A dash is how people mark an empty cell, and quotes are compared without dashes.
     return quote if quote and fold(quote[:1000]).strip("- ") else None
 
@@ -146,7 +147,7 @@ def describe_piece_error(number: int, error: ValidationError) -> list[str]:
 
 
 def _tags(value: object) -> tuple[str, ...]:
-    names = (_name(item, limits.MAX_TAG_LENGTH) for item in as_list(value, TAG_SEPARATOR))
+    names = (_composed(item, limits.MAX_TAG_LENGTH) for item in as_list(value, TAG_SEPARATOR))
     tags = tuple(dict.fromkeys(" ".join(name.split()) for name in names if name))
     if len(tags) > limits.MAX_TAGS:
         raise ValidationError(_("A question can have at most %(limit)d tags.") % {"limit": limits.MAX_TAGS})
@@ -179,7 +180,7 @@ def _check_record(value: object, depth: int) -> None:
 
 
 PIECE_RULES: dict[str, Callable[[Any], Any]] = {
-    "document": partial(_name, limit=MAX_NAME_LENGTH),
+    "document": partial(_composed, limit=MAX_NAME_LENGTH),
     "quote": _quote,
     "chunk_id": partial(as_text, limit=limits.MAX_CHUNK_ID_LENGTH),
     "page": partial(as_number, lowest=1, highest=limits.MAX_PAGE),
@@ -189,7 +190,7 @@ FIELD_RULES: dict[str, Callable[[Any], Any]] = {
     "id": _key,
     "question": _question,
     "evidence": _evidence,
-    "reference_answer": partial(as_text, limit=limits.MAX_TEXT_LENGTH),
+    "reference_answer": partial(_composed, limit=limits.MAX_TEXT_LENGTH),
     "tags": _tags,
     "active": as_flag,
     "answerable": as_flag,

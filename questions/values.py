@@ -35,6 +35,10 @@ class DateText(str):
     """A spreadsheet cell that held a date or a time, in ISO spelling."""
 
 
+class FractionText(str):
+    """A spreadsheet cell that held a fraction. Its format may have shown 0.19 as "19 %"."""
+
+
 _DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
 
 

@@ -14,9 +14,10 @@ from questions.readers.cells import cell_values, group_columns, nested_pieces, s
 from questions.readers.formats import FIELD_LABELS, Column, recognise, repeated_field
 from questions.readers.table import BadCell, Problem, Table
 from questions.spec import Evidence
-from questions.values import DateText, is_blank
+from questions.values import DateText, FractionText, is_blank
 
 _NEVER_DATES = ("id", "document", "chunk_id", "page", "grade")
+_READ_AS_SHOWN = ("id", "quote", "reference_answer")
 _FLAGS = ("active", "answerable")
 
 
@@ -138,6 +139,12 @@ class _Reader:
             except ValidationError as error:
                 self._refuse(number, index, error.messages)
                 cells[index] = None
+            if isinstance(cell, FractionText) and self.used[index].field in _READ_AS_SHOWN:
+                message = _(
+                    "Excel holds the number %(number)s here. If it shows something else, enter it as text."
+                )
+                problem = Problem(message % {"number": cell}, number, self.reading.headers[index])
+                self.reading.warnings.append(problem)
         for group in self.groups:
             try:
                 entry.pieces.update(dict.fromkeys(self._pieces(group, cells), number))

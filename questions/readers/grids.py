@@ -22,7 +22,8 @@ LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@]")
 
 _SEPARATORS = ";\t,|"
 _HEADER_REACH = 30
-_RULE = re.compile(r"```\w*|[-=_]{3,}")
+_MOST_NOTES = 3
+_RULE = re.compile(r"\s*(?:```\w*|:?[-=_]{3,}:?)\s*")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[;,\t]*\r?\n', re.IGNORECASE)
 
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -65,13 +66,33 @@ def to_table(grid: Grid, assigned: Mapping[str, str]) -> Table:
     while not headers[-1]:
         headers.pop()
     check_size(columns=len(headers), cells=len(headers) * len(grid))
+    body = grid[position + 1 :]
+    end = _end_of_table(body, next(index for index, header in enumerate(headers) if header))
     rows = []
-    for number, row in grid[position + 1 :]:
+    for number, row in body[:end]:
         # Joined files and printed lists repeat their header.
         if [str(cell).strip() for cell in row[: len(headers)]] != headers:
             padded = [*row, *[""] * (len(headers) - len(row))]
             rows.append((number, {i: _unguarded(cell) for i, cell in enumerate(padded)}))
-    return Table(headers, rows)
+    message = _("This looks like a note, and is left out. If it is a question, delete the empty row above.")
+    return Table(headers, rows, warnings=[Problem(message, number) for number, _row in body[end:]])
+
+
+def _end_of_table(body: Grid, left: int) -> int:
+    """Notes are lone cells at the left edge that ask nothing, below the only gap of a table without any."""
+    end = len(body)
+    while end and _is_remark(body[end - 1][1], left):
+        end -= 1
+    if not end or not 0 < len(body) - end <= _MOST_NOTES:
+        return len(body)
+    first, last = body[0][0], body[end - 1][0]
+    set_apart = last - first == end - 1 and body[end][0] > last + 1
+    return end if set_apart and not any(_is_remark(row, left) for _number, row in body[:end]) else len(body)
+
+
+def _is_remark(row: Sequence[Any], left: int) -> bool:
+    places = [index for index, cell in enumerate(row) if not is_blank(cell)]
+    return len(places) == 1 and places[0] <= left and "?" not in str(row[places[0]])
 
 
 def find_header(grid: Grid, assigned: Mapping[str, str]) -> tuple[int, int]:
@@ -85,8 +106,17 @@ def find_header(grid: Grid, assigned: Mapping[str, str]) -> tuple[int, int]:
         is_title = widths[position] == 1 and min(below, default=1) > 1
         # A line such as "Topic: | Prices" above the table has one known word, and is no header.
         scores.append(0 if is_title or (len(fields) < 2 and "question" not in fields) else len(fields))
-    if max(scores, default=0):
-        return scores.index(max(scores)), max(scores)
+    if best := max(scores, default=0):
+        # The title "Questions" is understood as well as the header "Question" below it.
+        position = scores.index(best)
+        for later in range(position + 1, len(rows)):
+            if (
+                widths[position] == 1
+                and scores[later] == best
+                and (later == position + 1 or widths[later] > 1)
+            ):
+                position = later
+        return position, best
     return widths.index(max(widths)) if rows else 0, 0
 
 
@@ -106,7 +136,8 @@ def _fit(sample: Grid, assigned: Mapping[str, str]) -> tuple[int, bool, float, i
     # One known word alone may be the title of a table with unknown headers, or head a plain list
     # whose questions hold commas. Only prose puts a space after them.
     is_prose = any(_spaced(row) for row in body)
-    return max(understood, is_table and not is_prose), is_table and not is_prose, regular, width
+    splits = (is_table and not is_prose) or (understood > 0 and width > 1)
+    return max(understood, splits), splits, regular, width
 
 
 def _spaced(row: Sequence[str]) -> bool:

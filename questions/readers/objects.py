@@ -67,7 +67,10 @@ def _records(content: Any, assigned: Mapping[str, str]) -> list[Any]:
             return [dict(zip(content, row, strict=True)) for row in zip(*lists, strict=True)]
         return [content]
     # A list under a name, such as LlamaIndex's `examples`.
-    wrapped = asked or [each for each in lists if each and isinstance(each[0], dict)]
+    others = [content[key] for key, column in zip(content, columns, strict=True) if column is None]
+    wrapped = asked or [
+        each for each in others if isinstance(each, list) and each and isinstance(each[0], dict)
+    ]
     return wrapped[0] if len(wrapped) == 1 else [content]
 
 

@@ -22,7 +22,7 @@ from documents.limits import MEGABYTE
 from questions.limits import MAX_UNPACKED_BYTES
 from questions.readers.grids import Grid, filled, find_header, to_table
 from questions.readers.table import BadCell, Problem, Table, UnreadableFileError, check_size
-from questions.values import DateText
+from questions.values import DateText, FractionText
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]{1,12})["'][^<>]*(?<!/)>""")
 _SHARED_STRING = re.compile(rb"<(?:\w+:)?si[\s>]")
@@ -108,7 +108,8 @@ def _value(cell: Any) -> Any:
     if isinstance(cell, str | bool):
         return cell
     if isinstance(cell, int | float):
-        return format(cell, ".15g")
+        spelled = format(cell, ".15g")
+        return FractionText(spelled) if "." in spelled else spelled
     if isinstance(cell, CellError):
         return BadCell(_("The cell holds the formula error %(error)s.") % {"error": cell.value})
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():

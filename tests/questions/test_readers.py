@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import unicodedata
 import zipfile
 
 import pytest
@@ -275,3 +276,58 @@ def test_public_question_sets_load(datasets, name, tool, questions, pieces, answ
     assert len(reading.entries) == questions
     assert sum(len(entry.pieces) for entry in reading.entries) == pieces
     assert sum(bool(entry.fields.get("reference_answer")) for entry in reading.entries) == answers
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Fragen\nFrage\nWas?\nWer?",
+        "Fragen\nStand März\nFrage;Notiz\nWas?;x\nWer?",
+        "Frage\nWas?\nFrage\nWer?",
+        "| Frage | Dokument |\n| :--- | --- |\n| Was? | a.pdf |\n| Wer? | |",
+        workbook([["Fragen"], [], ["Frage", "Notiz"], ["Was?", "x"], ["Wer?"]]),
+    ],
+    ids=range(5),
+)
+def test_titles_and_ruled_lines_become_no_questions(content):
+    assert [entry.fields["question"] for entry in read(content)] == ["Was?", "Wer?"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Frage;Dokument\nUrlaub;a.pdf\nWer?;\n;\nStand: März 2026;\n",
+        workbook([["id", "Frage"], [1, "Urlaub"], [2, "Wer?"], [], ["Nur für den internen Gebrauch"]]),
+    ],
+    ids=range(2),
+)
+def test_a_note_below_the_table_is_left_out_and_named(content):
+    reading = read_questions(content.encode() if isinstance(content, str) else content)
+    assert [entry.fields["question"] for entry in reading.entries] == ["Urlaub", "Wer?"]
+    assert ([problem.row for problem in reading.warnings], reading.errors) == ([5], [])
+
+
+@pytest.mark.parametrize(
+    "content", ["Frage\nWas?\nWer?\n\nWo?", "Frage\nUrlaub\nLohn\n\nRente", "Frage\nWas?\n\nWer?\n\nRente"]
+)
+def test_a_question_after_an_empty_row_is_no_note(content):
+    assert len(read(content)) == 3
+
+
+def test_accents_saved_as_separate_characters_give_the_same_question():
+    content = "Frage;Zitat;Antwort\nFür Schüler?;Die Hälfte.;Gewiß, für alle"
+    assert read(unicodedata.normalize("NFD", content)) == read(content)
+
+
+def test_an_answer_that_excel_holds_as_a_fraction_is_pointed_out():
+    def percent(book, sheet):
+        sheet.write_number(1, 1, 0.19, book.add_format({"num_format": "0 %"}))
+
+    (warning,) = read_questions(workbook([["Frage", "Antwort"], ["Satz?"], ["Tage?", 30]], percent)).warnings
+    assert (warning.row, warning.column) == (2, "Antwort")
+    assert "0.19" in warning.message
+
+
+def test_a_single_line_can_change_evidence_by_its_id():
+    (entry,) = read('{"id": "q1", "evidence": [{"document": "a.pdf"}]}')
+    assert (entry.key, list(entry.pieces)) == ("q1", [Evidence("a.pdf")])
