@@ -6,7 +6,7 @@ grows to its sentence. Evidence for a document that we do not hold stays as it w
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -16,11 +16,9 @@ from documents.corpus import CorpusDocument, corpus_at, ever_had_documents
 from documents.models import Product
 from documents.quotes import SearchableText, fold, is_short, sentence_around, squeeze
 from questions.finding import QuoteFinder, read_documents, resolve_names
-from questions.limits import MAX_TEXT_LENGTH
 from questions.models import Place
-from questions.parsing import printable
+from questions.parsing import PIECE_RULES, printable
 from questions.spec import Evidence, QuestionSpec
-from questions.values import as_text
 
 _MOST_COPIES = 12
 _WORD = re.compile(r"\w{3,}")
@@ -103,10 +101,25 @@ def settle(product: Product, specs: Sequence[QuestionSpec]) -> list[QuestionSpec
     return [
         replace(
             spec,
-            evidence=tuple(dict.fromkeys(settled.get((spec.key, p), p) for p in spec.evidence)),
+            evidence=tuple(each_once((settled.get((spec.key, p), p), Place()) for p in spec.evidence)),
         )
         for spec in specs
     ]
+
+
+def each_once(placed: Iterable[tuple[Evidence, Place]]) -> dict[Evidence, Place]:
+    """Pieces that point at the same text would be credited twice. The first stays, with their best grade."""
+    pieces = dict(placed)
+    if len(pieces) < 2:
+        return pieces
+    firsts: dict[tuple[object, ...], tuple[Evidence, Place]] = {}
+    for piece, place in pieces.items():
+        target = (piece.document, piece.chunk_id, squeeze(piece.quote) if piece.quote else piece.page)
+        first, first_place = firsts.setdefault(target, (piece, place))
+        if piece.grade > first.grade:
+            # Only evidence can be missing, so the flag comes with the grade.
+            firsts[target] = replace(first, grade=piece.grade), first_place if first.grade else place
+    return dict(firsts.values())
 
 
 def _copies_in_named(
@@ -153,7 +166,7 @@ def _copies(claim: Claim, document: CorpusDocument, text: SearchableText) -> lis
     spans = list(islice(text.spans(quote), _MOST_COPIES))
     words = [span for span in spans if not _touches_letter(text.text, *span)]
     around = (sentence_around(text.text, span) for span in words or spans)
-    sentences = dict.fromkeys(as_text(text.text[start:end], MAX_TEXT_LENGTH) for start, end in around)
+    sentences = dict.fromkeys(PIECE_RULES["quote"](text.text[start:end]) for start, end in around)
     return [_Copy(document.name, sentence) for sentence in sentences if sentence]
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from documents.corpus import changes_between, ever_had_documents
 from documents.models import Product
-from questions.anchoring import Anchor, Claim, anchor, topic_of
+from questions.anchoring import Anchor, Claim, anchor, each_once, topic_of
 from questions.history import Revision, save_revisions
 from questions.models import Edit, Place, Question, QuestionSet
 from questions.spec import Evidence
@@ -60,7 +60,7 @@ def recheck(product: Product, since: int, questions: Iterable[Question]) -> list
     }
     revisions = []
     for question, places in placed:
-        now = dict(_updated(p, at, anchors.get((question.pk, p))) for p, at in places.items())
+        now = each_once(_updated(p, at, anchors.get((question.pk, p))) for p, at in places.items())
         if now != places:
             spec = replace(question.spec(), evidence=tuple(now))
             revisions.append(Revision(question, spec, list(now.values())))

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from questions.anchoring import Anchor, Claim, Remark
+from questions.anchoring import Anchor, Claim, Remark, each_once
 from questions.models import Place
 from questions.parsing import PIECE_RULES
 from questions.spec import Evidence
@@ -61,6 +61,7 @@ class EvidenceMerge:
         for piece, place in self._stored.items():
             if not any(getattr(piece, name) for name in spoken):
                 merged.places[piece] = place
+        merged.places = each_once(merged.places.items())
         if len(self._fields) < len(PIECE_RULES) and merged.places == self._stored:
             merged.places = dict(self._stored)
         return merged

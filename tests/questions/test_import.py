@@ -12,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 
 from pipelines.products import create_product
 from questions.models import Question
+from questions.versions import freeze
 
 QUESTIONS = "/api/v1/products/handbook/questions"
 PRICES = "Der Tarif Basis kostet 49 Euro im Monat. Die Frist beträgt 30 Tage ab dem Kauf."
@@ -227,3 +228,26 @@ def test_beir_files_with_qrels(api, product, datasets):
     qrels = SimpleUploadedFile("test.tsv", (datasets / "scifact/qrels/test.tsv").read_bytes())
     assert counts(send(api, (datasets / "scifact/queries.jsonl").read_bytes(), qrels=qrels)) == (300, 0, 0)
     assert sum(len(each["evidence"]) for each in stored(product)) == 339
+
+
+def test_a_dry_run_asked_for_in_the_address_saves_nothing(api, product):
+    file = SimpleUploadedFile("questions.csv", b"Frage\nWas?")
+    assert counts(api.post(f"{QUESTIONS}/import?dry_run=true", {"file": file})) == (1, 0, 0)
+    assert not Question.objects.exists()
+
+
+def test_evidence_given_twice_is_one_piece_with_the_higher_grade(api, product):
+    file = "Frage;Dokument;Zitat;grade\nWas?;a;;1\nWas?;b;So ist es;1\nWas?;a;;2\nWas?;b;so  IST es;0"
+    assert counts(send(api, file)) == (1, 0, 0)
+    assert counts(send(api, file)) == (0, 0, 1)
+    pieces = [(p["document"], p["quote"], p["grade"]) for p in stored(product)[0]["evidence"]]
+    assert pieces == [("a", None, 2), ("b", "So ist es", 1)]
+
+
+def test_two_names_that_turn_out_to_be_one_document_count_once(product, upload, make_question, work):
+    question = make_question(product, "Was?", {"document": "preise"}, {"document": "Preise.md", "grade": 2})
+    given = question.spec()
+    upload(product, {"Preise.md": PRICES})
+    work(only="questions.")
+    assert [(p["document"], p["grade"]) for p in stored(product)[0]["evidence"]] == [("Preise.md", 2)]
+    assert freeze(product, [given])[0].evidence == stored(product)[0]["evidence"]

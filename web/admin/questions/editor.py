@@ -40,7 +40,8 @@ _SHOWN_EDITS = 30
 def add(request: HttpRequest) -> HttpResponse:
     """The address may give `question`, `document`, `quote` and `page`, or an entry of the `inbox`."""
     product, actor, given = current_product(request), actor_of(request), request.GET
-    item = get_object_or_404(product.inbox, pk=given["inbox"]) if given.get("inbox", "").isdecimal() else None
+    entry = given.get("inbox", "")[:18]
+    item = get_object_or_404(product.inbox, pk=entry) if entry.isdecimal() else None
 
     def save(data: dict[str, Any], _revision: int | None) -> Saved:
         return convert(actor, item, data) if item else create_question(actor, product, data)

@@ -28,13 +28,16 @@ from web.question_files import question_file
 from web.question_filters import filtered_questions
 
 
-class QuestionImportSerializer(serializers.Serializer):
+class DryRunSerializer(serializers.Serializer):
+    dry_run = serializers.BooleanField(default=False)
+
+
+class QuestionImportSerializer(DryRunSerializer):
     file = serializers.FileField(help_text="CSV, XLSX, JSON or JSON Lines.")
     qrels = serializers.FileField(required=False, help_text="Judgments, in BEIR's or TREC's layout.")
     columns = serializers.CharField(
         default="", allow_blank=True, help_text='A JSON object of headers and fields; "" leaves a column out.'
     )
-    dry_run = serializers.BooleanField(default=False)
 
     def validate_columns(self, value: str) -> dict[str, str]:
         return {header: str(name or "") for header, name in (as_object(value) or {}).items()}
@@ -83,14 +86,16 @@ class QuestionImport(ApiView):
     def post(self, request: Request, product: str) -> Response:
         """All or nothing. Rows without an id match by their text, and absent columns keep their values."""
         owner, body = self.product(product), self.valid(QuestionImportSerializer)
+        # Overlooked in the address, it would overwrite questions that were only to be previewed.
+        dry_run = body["dry_run"] or self.valid_query(DryRunSerializer)["dry_run"]
         upload = receive(owner, body["file"], body.get("qrels"))
-        plan = import_questions(self.actor, upload, columns=body["columns"] or {}, dry_run=body["dry_run"])
+        plan = import_questions(self.actor, upload, columns=body["columns"] or {}, dry_run=dry_run)
         reading = plan.reading
         pairs = zip(reading.headers, reading.columns, strict=True)
         columns = {header: (column and column.field) or None for header, column in pairs}
         if reading.errors:
             return Response(_refusal(reading.errors) | {"columns": columns}, status=400)
-        return Response(_outcome(plan, body["dry_run"]) | {"columns": columns})
+        return Response(_outcome(plan, dry_run) | {"columns": columns})
 
 
 def _outcome(plan: Plan, dry_run: bool) -> dict[str, Any]:
