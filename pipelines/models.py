@@ -61,7 +61,12 @@ class Pipeline(models.Model):
             return {"kind": str(self.kind), "config": self.config, "revisions": {}}
         config = BuiltinConfig.from_json(self.config)
         revisions = {name: catalogue.current_revision(name) for name in config.models}
-        return {"kind": str(self.kind), "config": config.as_json(), "revisions": revisions}
+        return {
+            "kind": str(self.kind),
+            "config": config.as_json(),
+            "revisions": revisions,
+            "language": self.product.language,
+        }
 
 
 def _key(length: int) -> "models.CharField[str, str]":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tenants.messages import Message
 
-#: Ranks count down to here, and built-in pipelines return this many passages.
+#: Ranks count down to here, and built-in pipelines return at most this many passages.
 TOP_K = 10
 
 

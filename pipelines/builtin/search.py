@@ -36,7 +36,7 @@ class BuiltinSearch(Search):
         self._recipe = Recipe(
             self.splitter,
             embedder if config.retriever != "bm25" else None,
-            product.language if config.retriever != "dense" else None,
+            frozen["language"] if config.retriever != "dense" else None,
         )
         self._index: Index | None = None
         self._pipeline: Pipeline | None = None

@@ -19,6 +19,7 @@ from pipelines.searching import Progress
 _BYTES_PER_SHELF = 100_000
 _BYTES_PER_PASSAGE_IN_WORK = 5_000
 _LARGE_BYTES = 50 * 2**20
+_ABANDONED_SECONDS = 300
 
 
 class Shelf:
@@ -29,12 +30,14 @@ class Shelf:
         self.erasure = erasure
         self.index: Index | None = None
         self.progress = Progress(0, 1)
+        self.created = self._used = time.monotonic()
         self._target: object = None
         self._steps: Generator[Progress, None, Index] | None = None
 
     def advance(self, product: Product, version: int, seconds: float) -> Index | None:
         """Work for about this long, and return the index once it holds this version."""
-        deadline = time.monotonic() + seconds
+        self._used = time.monotonic()
+        deadline = self._used + seconds
         # After a restore from backup, a version's number can stand for other documents.
         if (target := (version, product.changed_at)) != self._target:
             documents = sorted(corpus_at(product, version), key=attrgetter("name"))
@@ -56,9 +59,13 @@ class Shelf:
         return self.index
 
     @property
+    def in_work(self) -> bool:
+        return self._steps is not None and time.monotonic() - self._used < _ABANDONED_SECONDS
+
+    @property
     def nbytes(self) -> int:
-        in_work = self.progress.total * _BYTES_PER_PASSAGE_IN_WORK if self._steps else 0
-        return _BYTES_PER_SHELF + in_work + (self.index.nbytes if self.index else 0)
+        unfinished = self.progress.total * _BYTES_PER_PASSAGE_IN_WORK if self._steps else 0
+        return _BYTES_PER_SHELF + unfinished + (self.index.nbytes if self.index else 0)
 
 
 _shelves: OrderedDict[tuple[object, ...], Shelf] = OrderedDict()
@@ -68,19 +75,30 @@ def shelf_for(product: Product, recipe: Recipe) -> Shelf:
     schema = connection.schema_name  # type: ignore[attr-defined]
     key = (schema, product.pk, product.created_at, *recipe.key)
     erasure = upkeep.last_erasure()
-    if key not in _shelves or _shelves[key].erasure != erasure:
+    for outdated in [
+        held for held, shelf in _shelves.items() if held[0] == schema and shelf.erasure != erasure
+    ]:
+        _free_dropped(_shelves.pop(outdated).nbytes)
+    if key not in _shelves:
         _shelves[key] = Shelf(recipe, erasure)
     _shelves.move_to_end(key)
     return _shelves[key]
 
 
 def make_room() -> None:
-    """Keep within AVS_INDEX_MEMORY_MB. The index in use stays, whatever its size."""
+    """Keep within AVS_INDEX_MEMORY_MB. The index in use stays, whatever its size.
+
+    So does the oldest unfinished one: two large ones built in turns would push each other out for ever.
+    """
+    oldest = min(
+        (shelf for shelf in _shelves.values() if shelf.in_work), key=attrgetter("created"), default=None
+    )
     excess = sum(each.nbytes for each in _shelves.values()) - settings.AVS_INDEX_MEMORY_MB * 2**20
-    while excess > 0 and len(_shelves) > 1:
-        dropped = _shelves.popitem(last=False)[1].nbytes
-        excess -= dropped
-        _free_dropped(dropped)
+    for key in list(_shelves)[:-1]:
+        if excess > 0 and _shelves[key] is not oldest:
+            dropped = _shelves.pop(key).nbytes
+            excess -= dropped
+            _free_dropped(dropped)
 
 
 def _free_dropped(nbytes: int) -> None:

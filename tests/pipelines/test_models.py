@@ -104,7 +104,7 @@ def test_telemetry_is_off():
 def test_the_web_process_imports_neither_torch_nor_haystack():
     script = (
         "import sys, django; django.setup(); import config.urls, config.operator_urls, pipelines.tasks\n"
-        "from pipelines.models import Pipeline; Pipeline().frozen()\n"
+        "from pipelines.models import Pipeline, Product; Pipeline(product=Product()).frozen()\n"
         "print(sorted({'torch', 'haystack', 'transformers'} & set(sys.modules)))"
     )
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "config.offline_settings"}

@@ -14,7 +14,7 @@ from pipelines import upkeep
 from pipelines.builtin import embedder, indexing, ranker, warm
 from pipelines.config import parse_config
 from pipelines.models import Embedding, Pipeline, RankerScore, Split
-from pipelines.searching import SearchError
+from pipelines.searching import SearchError, open_search
 from tests.fixtures.pipelines import FACTS, SMALL, WORDS_ONLY, search_with
 
 QUESTIONS = ["How many days of holiday do employees get?", "Where are bicycles parked?"]
@@ -180,6 +180,45 @@ def test_indexes_beyond_the_memory_limit_are_dropped(handbook, settings):
     for words in (3, 4, 5):
         assert ranking(search_with(handbook, chunking={"words": words}, **WORDS_ONLY))[0]
     assert len(warm._shelves) == 1
+
+
+def test_two_indexes_too_large_to_keep_both_are_finished_in_turns(handbook, settings):
+    settings.AVS_INDEX_MEMORY_MB = 0
+    waiting = [3, 4]
+    for _ in range(10):
+        waiting = [
+            words
+            for words in waiting
+            if not search_with(handbook, chunking={"words": words}, **WORDS_ONLY).prepare(0).ready
+        ]
+    assert waiting == []
+
+
+def test_an_abandoned_index_does_not_keep_its_place(handbook, settings, monkeypatch):
+    settings.AVS_INDEX_MEMORY_MB = 0
+    monkeypatch.setattr(warm, "_ABANDONED_SECONDS", 0)
+    assert not search_with(handbook, chunking={"words": 3}, **WORDS_ONLY).prepare(0).ready
+    assert ranking(search_with(handbook, **WORDS_ONLY))[0]
+    assert len(warm._shelves) == 1
+
+
+def test_a_frozen_pipeline_keeps_its_language(handbook):
+    handbook.refresh_from_db()
+    frozen = Pipeline(product=handbook, config=WORDS_ONLY).frozen()
+    handbook.language = "tr"
+    assert ranking(open_search(None, frozen, handbook, handbook.corpus_version), ["parking"])[0]
+    assert not ranking(search_with(handbook, **WORDS_ONLY), ["parking"])[0]
+
+
+def test_any_search_drops_all_of_the_tenants_indexes_that_hold_erased_text(handbook):
+    warm.clear()
+    for words in (3, 4):
+        ranking(search_with(handbook, chunking={"words": words}, **WORDS_ONLY))
+    erased = text_hash(FACTS["office.txt"])
+    Text.objects.filter(hash=erased).update(content="")
+    upkeep.forget([erased])
+    ranking(search_with(handbook, **WORDS_ONLY))
+    assert not any("canteen" in text for shelf in warm._shelves.values() for text in shelf.index.texts)
 
 
 def test_forgetting_a_text_drops_what_derives_from_it_alone(handbook, upload):
