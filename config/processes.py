@@ -82,6 +82,7 @@ def run_worker(queues: Sequence[str], *, processes: int, memory_mb: int) -> None
 
     from config.celery import app
 
+    app.conf.worker_concurrency = processes  # `tenants.jobs` gives each tenant a share of these
     if set(queues) != {"io"} and os.environ.get("AVS_WARM_UP") != "0":
         # After the fork, because PyTorch's threads do not survive one.
         worker_process_init.connect(_warm_up)

@@ -3,11 +3,14 @@
 A job is a row that commits with the change that needs it, and stays until its task has returned. A worker
 holds it by an advisory lock, which PostgreSQL releases when the worker dies. The sweep sends unfinished jobs
 again, so a lost message or a dead worker costs seconds and nothing else. Tasks must therefore be idempotent.
+
+Jobs on the `io` queue can wait minutes for someone else's server, and a tenant can have any number of them.
+So a tenant has seats for half of a worker's processes, and its other jobs are put aside until one is free.
 """
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
@@ -17,8 +20,8 @@ from celery import current_app, current_task, shared_task
 from celery.exceptions import TimeoutError as ReplyTimeout
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
-from django.db.models import F, Q
-from django.db.models.functions import Now
+from django.db.models import F, Q, Window
+from django.db.models.functions import Now, RowNumber
 from django.utils.translation import gettext as _
 from django_tenants.utils import tenant_context
 from kombu.exceptions import OperationalError as BrokerError
@@ -34,6 +37,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 ATTEMPTS = 5
 SHORTEST_RESEND = timedelta(seconds=10)
 LONGEST_RESEND = timedelta(minutes=5)
+# For each tenant and queue, so that one tenant's backlog does not fill the broker again and again.
+MOST_PER_SWEEP = 50
 
 
 class Queue(StrEnum):
@@ -102,7 +107,8 @@ def sweep() -> None:
         due_at__lte=Now(),
         tenant__in=served_tenants(),
     )
-    rows = list(due.order_by("due_at"))
+    place = Window(RowNumber(), partition_by=["tenant", "queue"], order_by="due_at")
+    rows = list(due.annotate(place=place).filter(place__lte=MOST_PER_SWEEP).order_by("due_at"))
     Job.objects.filter(pk__in=[row.pk for row in rows]).update(sent_at=Now())
     for row in rows:
         _send(row)
@@ -145,10 +151,53 @@ def _send(row: Job) -> None:
 
 
 def _perform(job_id: int, function: Callable[..., None], give_up: Callable[..., None] | None) -> None:
-    rows = Job.objects.filter(pk=job_id)
-    row = rows.filter(due_at__lte=Now(), tenant__in=served_tenants()).select_related("tenant").first()
+    due = Job.objects.filter(due_at__lte=Now(), tenant__in=served_tenants())
+    row = due.filter(pk=job_id).select_related("tenant").first()
     if row is None:
         return
+    seats = _seats(row)
+    if not seats:
+        _attempt(row, function, give_up)
+        return
+    unsent = due.filter(tenant=row.tenant_id, queue=row.queue, sent_at=None).order_by("due_at", "pk")
+    free = iter(seats)
+    with ExitStack() as seat:
+        if not _take(free, seat):
+            _put_aside(row)
+            return
+        # Seats go to older jobs first, or a job that wakes itself again would keep its seat for good.
+        following = list(unsent.filter(due_at__lt=row.due_at)[: len(seats)])
+        with ExitStack() as theirs:
+            is_its_turn = all(_take(free, theirs) for _older in following)
+        if is_its_turn:
+            _attempt(row, function, give_up)
+            following = list(unsent[: len(seats)])
+        else:
+            _put_aside(row)
+    for waiting in following:
+        _send(waiting)
+
+
+def _seats(row: Job) -> list[str]:
+    """The names of the locks that are the tenant's share of this worker. Empty if the job needs no seat."""
+    processes = current_app.conf.worker_concurrency or 1
+    if row.queue != Queue.IO or processes == 1:
+        return []
+    worker = current_task.request.hostname
+    return [f"seat {number} of {row.tenant_id} at {worker}" for number in range((processes + 1) // 2)]
+
+
+def _take(seats: Iterator[str], holder: ExitStack) -> bool:
+    return any(holder.enter_context(alone(seat)) for seat in seats)
+
+
+def _put_aside(row: Job) -> None:
+    """The tenant's next job to finish sends it again, or else the next sweep."""
+    Job.objects.filter(pk=row.pk).update(sent_at=None)
+
+
+def _attempt(row: Job, function: Callable[..., None], give_up: Callable[..., None] | None) -> None:
+    rows = Job.objects.filter(pk=row.pk)
     if current_task:
         # The log's lines name the tenant and the run from this.
         current_task.request.job = row

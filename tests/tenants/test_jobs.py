@@ -1,11 +1,15 @@
+from contextlib import contextmanager
 from datetime import timedelta
 
 import psycopg
 import pytest
+from celery.utils.nodenames import gethostname
 from django.db import connection
 from django.utils import timezone
+from django_tenants.utils import tenant_context
 
 from accounts.models import AuditEntry
+from config import processes
 from config.celery import app
 from tenants import jobs
 from tenants.models import Job, Tenant
@@ -26,6 +30,38 @@ def sent(monkeypatch):
     names = []
     monkeypatch.setattr(jobs, "_send", lambda row: names.append(row.args[0]))
     return names
+
+
+@pytest.fixture
+def three_processes(monkeypatch):
+    monkeypatch.setattr(processes, "_run_celery", lambda *arguments: None)
+    processes.run_worker(["io"], processes=3, memory_mb=1000)
+    Job.objects.all().delete()
+    yield
+    app.conf.worker_concurrency = None
+
+
+@contextmanager
+def another_process_holding(*locks):
+    """It dies at the end of the block."""
+    params = {k: v for k, v in connection.get_connection_params().items() if k != "cursor_factory"}
+    with psycopg.connect(**params) as other:
+        for lock in locks:
+            other.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [lock])
+        yield
+        connection.cursor().execute("SELECT pg_terminate_backend(%s, 5000)", [other.info.backend_pid])
+        other.close()
+
+
+def receive(text):
+    """A worker gets the message for this note. True if the job ran."""
+    job = Job.objects.get(args=[text])
+    app.tasks["test.note"].apply([job.pk], throw=True)
+    return not Job.objects.filter(pk=job.pk).exists()
+
+
+def seats_of(tenant):
+    return [f"seat {number} of {tenant.pk} at {gethostname()}" for number in range(2)]
 
 
 def test_a_job_runs_once_in_its_tenants_schema(tenant, work):
@@ -50,13 +86,9 @@ def test_a_job_waits_while_its_tenant_is_not_served(tenant, change):
 def test_a_job_that_another_worker_holds_is_left_alone_until_that_worker_dies(tenant):
     jobs.wake("test.note", "hello")
     job = Job.objects.get(name="test.note")
-    params = {k: v for k, v in connection.get_connection_params().items() if k != "cursor_factory"}
-    with psycopg.connect(**params) as other:
-        other.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [f"job {job.pk}"])
+    with another_process_holding(f"job {job.pk}"):
         app.tasks["test.note"].run(job.pk)
         assert Job.objects.filter(pk=job.pk).exists()
-        connection.cursor().execute("SELECT pg_terminate_backend(%s, 5000)", [other.info.backend_pid])
-        other.close()
     app.tasks["test.note"].run(job.pk)
     assert not Job.objects.filter(pk=job.pk).exists()
 
@@ -87,3 +119,39 @@ def test_the_sweep_sends_due_and_forgotten_jobs_only(tenant, sent, django_assert
         jobs.sweep()
     jobs.sweep()
     assert sent == ["forgotten", "due"]
+
+
+def test_a_tenant_with_slow_jobs_leaves_a_process_to_the_others(tenant, other_tenant, three_processes, sent):
+    jobs.wake("test.note", "third")
+    jobs.wake("test.note", "run", queue=jobs.Queue.LIVE)
+    with tenant_context(other_tenant):
+        jobs.wake("test.note", "neighbour")
+    with another_process_holding(*seats_of(tenant)):
+        assert [receive(text) for text in ("third", "run", "neighbour")] == [False, True, True]
+    assert Job.objects.get(args=["third"]).attempts == 0
+    jobs.sweep()
+    assert sent == ["third"]
+    assert receive("third")
+
+
+def test_a_freed_seat_goes_to_the_job_that_has_waited_longest(tenant, three_processes, sent):
+    slow, quick = seats_of(tenant)
+    jobs.wake("test.note", "older")
+    with another_process_holding(slow):
+        with another_process_holding(quick):
+            assert not receive("older")
+        jobs.wake("test.note", "newer")
+        assert not receive("newer")
+        assert sent == ["older"]
+        assert receive("older")
+        assert sent == ["older", "newer"]
+        assert receive("newer")
+
+
+def test_a_sweep_sends_only_part_of_one_tenants_backlog(tenant, other_tenant, sent):
+    Job.objects.all().delete()
+    owners = [tenant] * (jobs.MOST_PER_SWEEP + 10) + [other_tenant]
+    due = timezone.now() - timedelta(seconds=1)
+    Job.objects.bulk_create(Job(tenant=each, args=[each.pk], due_at=due) for each in owners)
+    jobs.sweep()
+    assert (sent.count(tenant.pk), sent.count(other_tenant.pk)) == (jobs.MOST_PER_SWEEP, 1)
