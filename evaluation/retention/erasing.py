@@ -1,12 +1,14 @@
 """Erasing a document: its text goes from everywhere, and every score stays as it was."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext as _
 
@@ -15,15 +17,17 @@ from accounts.audit import record
 from documents.models import Document, DocumentVersion, Product, Text, Upload, UploadItem
 from documents.quotes import SearchableText, is_short
 from documents.switching import delete_documents
-from documents.texts import load_texts, store_texts
+from documents.texts import load_texts, store_texts, text_hash
 from evaluation.grading import upkeep as grading_upkeep
-from evaluation.retention.quotes import erase_quotes
+from evaluation.retention.echoes import contents, echoing
+from evaluation.retention.quotes import erase_quotes, reference_answers
 from evaluation.retention.references import held_elsewhere
 from evaluation.review.labelling import forget_notes
+from evaluation.review.models import Label
 from evaluation.runs.models import ENDED, Result
 from pipelines import upkeep as pipeline_upkeep
 from questions.finding import QuoteFinder
-from questions.models import Drafting
+from questions.models import Drafting, InboxItem
 from tenants.errors import Conflict
 
 _PASSAGES = """
@@ -62,18 +66,24 @@ def erase_document(actor: Actor, product: Product, name: str) -> Erased:
     )
 
     own = set(wholes) - set(copies.values())
-    returned = _returned_passages(product, name, texts)
-    quotable = texts or [SearchableText(text) for text in load_texts(returned).values()]
+    named, nameless = _returned_passages(product, name)
+    quotable = texts or [SearchableText(text) for text in load_texts(named).values()]
+    echoes = echoing(product, quotable, chain(nameless.values(), _written_about(product)))
+    returned = named | _taken_from(texts, echoes, nameless)
     derived = own | returned | pipeline_upkeep.forget(own)
     hashes = derived - held_elsewhere(derived, product.pk, name)
-    results = Result.objects.filter(
-        run__product=product, pk__in=RawSQL(_RESULTS_THAT_SAW, [name, list(hashes)])
-    )
-    erased = Erased(len(wholes), results.count(), erase_quotes(product, name, quotable), sorted(copies))
+    saw = Q(pk__in=RawSQL(_RESULTS_THAT_SAW, [name, list(hashes)]))
+    concerned = Result.objects.filter(saw | Q(answer__in=set(map(text_hash, echoes))), run__product=product)
+    # By key, because some are found by the answers that are about to go.
+    results = Result.objects.filter(pk__in=list(concerned.values_list("pk", flat=True)))
+    questions = erase_quotes(product, name, quotable, echoes)
+    erased = Erased(len(wholes), results.count(), questions, sorted(copies))
     if not (known or returned or erased.results or erased.questions):
         raise ValidationError({"document": _("Nothing is stored under the name %(name)s.") % {"name": name}})
     grading_upkeep.forget(results, derived)
     forget_notes(results)
+    for rows, field in _remarks(product):
+        rows.filter(**{f"{field}__in": echoes}).update(**{field: ""})
     Text.objects.filter(hash__in=hashes | _erase_answers(results)).update(content="")
     record(actor, "document.erase", name, product=product.slug, versions=erased.versions)
     return erased
@@ -104,16 +114,32 @@ def _remove(actor: Actor, product: Product, name: str) -> bool:
     return bool(ids)
 
 
-def _returned_passages(product: Product, name: str, texts: Sequence[SearchableText]) -> set[str]:
-    """What runs got back under this name, and what they got without a name that is part of the text."""
+def _returned_passages(product: Product, name: str) -> tuple[set[str], dict[str, str]]:
+    """The hashes of what runs got back under this name, and by hash the texts that came without a name."""
     with connection.cursor() as cursor:
         cursor.execute(_PASSAGES, {"product": product.pk, "name": name})
         rows = cursor.fetchall()
     named = {each for each, has_name in rows if has_name}
-    nameless = load_texts(each for each, has_name in rows if texts and not has_name)
+    return named, load_texts(each for each, has_name in rows if not has_name)
+
+
+def _taken_from(texts: Sequence[SearchableText], echoes: set[str], nameless: dict[str, str]) -> set[str]:
     finder = QuoteFinder([text for text in nameless.values() if not is_short(text)])
     inside = {passage for text in texts for passage in finder.quotes_in(text)}
-    return named | {each for each, text in nameless.items() if text in inside}
+    return {each for each, text in nameless.items() if text in inside or text in echoes}
+
+
+def _written_about(product: Product) -> Iterator[str]:
+    """What people and chatbots wrote, and may have copied from a document without naming it."""
+    yield from contents(Result.objects.filter(run__product=product).values_list("answer", flat=True))
+    yield from reference_answers(product)
+    for rows, field in _remarks(product):
+        yield from rows.exclude(**{field: ""}).values_list(field, flat=True)
+
+
+def _remarks(product: Product) -> list[tuple[QuerySet[Any], str]]:
+    inbox = InboxItem.objects.filter(product=product)
+    return [(inbox, "answer"), (inbox, "comment"), (Label.objects.filter(product=product), "note")]
 
 
 def _erase_answers(results: QuerySet[Result]) -> set[str]:

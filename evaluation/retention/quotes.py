@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, TextField, Value
+from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import MD5, Concat
 from django.utils import timezone
 
@@ -41,14 +41,15 @@ class _Redactor:
         ]
 
 
-def erase_quotes(product: Product, name: str, texts: Sequence[SearchableText]) -> int:
+def erase_quotes(product: Product, name: str, texts: Sequence[SearchableText], echoes: set[str]) -> int:
     """Blank the quotes and the reference answers that rest on them. Returns how many questions had any.
 
-    The document must have left the corpus already.
+    Reference answers that are among `echoes` go too. The document must have left the corpus already.
     """
     lock_questions(product)
-    questions = list(Question.objects.filter(product=product).exclude(evidence=[]))
-    versions = list(QuestionVersion.objects.filter(product=product).exclude(evidence=[]))
+    may_quote = ~Q(evidence=[]) | Q(reference_answer__in=echoes)
+    questions = list(Question.objects.filter(may_quote, product=product))
+    versions = list(QuestionVersion.objects.filter(may_quote, product=product))
     edits = list(Edit.objects.filter(question__product=product, changes__has_key="evidence"))
     evidence = [
         *(each.evidence for each in (*questions, *versions)),
@@ -56,14 +57,28 @@ def erase_quotes(product: Product, name: str, texts: Sequence[SearchableText]) -
     ]
     redactor = _Redactor(name, _loose_quotes(evidence, texts) - _found_elsewhere(questions))
 
-    questions = [each for each in questions if redactor.concerns_any(each.evidence)]
-    versions = [each for each in versions if redactor.concerns_any(each.evidence)]
+    questions = [q for q in questions if redactor.concerns_any(q.evidence) or q.reference_answer in echoes]
+    versions = [v for v in versions if redactor.concerns_any(v.evidence) or v.reference_answer in echoes]
     once_quoting = {e.question_id for e in edits if any(map(redactor.concerns_any, e.changes["evidence"]))}
+    once_quoting |= {pk for pk, sides in _answer_edits(product) if echoes.intersection(sides)}
     _redact_history(redactor, once_quoting | {question.pk for question in questions})
     _redact_versions(redactor, versions)
     _redact_questions(redactor, questions)
     PendingImport.objects.filter(product=product).delete()
     return len(questions)
+
+
+def reference_answers(product: Product) -> set[str]:
+    """All that the product's questions have or had."""
+    answers = {side for _pk, sides in _answer_edits(product) for side in sides}
+    for rows in (Question.objects.all(), QuestionVersion.objects.all()):
+        answers.update(rows.filter(product=product).values_list("reference_answer", flat=True))
+    return set(filter(None, answers))
+
+
+def _answer_edits(product: Product) -> Iterable[tuple[int, list[str | None]]]:
+    edits = Edit.objects.filter(question__product=product, changes__has_key="reference_answer")
+    return edits.values_list("question", "changes__reference_answer")
 
 
 def _loose_quotes(evidence: Iterable[Pieces], texts: Sequence[SearchableText]) -> set[str]:

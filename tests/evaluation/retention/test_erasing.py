@@ -7,6 +7,7 @@ from evaluation.grading.models import Grade
 from evaluation.runs.models import Result, Run
 from evaluation.runs.starting import start_run
 from questions.editing import change_question
+from questions.inbox import post_to_inbox
 from questions.models import Question
 from settings_app.claude.models import StoredReply
 from tests.evaluation.runs.handbook import RETURNS, results
@@ -102,6 +103,38 @@ def test_answers_written_from_the_document_go(api, salaries, work):
     api.post(URL, json={"document": "gehalt.md"})
     assert tables_holding(SECRET) == set()
     assert {each["question_id"]: each["answer"] for each in results(api, run["run_id"])}["price"] == "49"
+
+
+def test_sentences_copied_without_naming_the_document_go(api, actor, salaries, work):
+    copied = f"Laut Handbuch: {NEW.upper()} Noch Fragen?"
+    add_question(salaries, "Was steht zum Gehalt?", id="bare", reference_answer=copied)
+    edited = add_question(salaries, "Und die Chefin?", id="edited", reference_answer=OLD)
+    change_question(actor, edited, {"reference_answer": "Das ist geheim."})
+    post_to_inbox(actor, salaries, "Was verdient der Chef?", answer=copied, comment=f"Falsch! {OLD}")
+    sent = [
+        {"question_id": "bare", "retrieved": [], "answer": copied},
+        {"question_id": "edited", "retrieved": [{"text": f"Kapitel 7: {NEW}"}]},
+        *({"question_id": key, "retrieved": []} for key in ("pay", "loose", "price", "returns")),
+    ]
+    api.post("/api/v1/products/handbook/submissions", json={"pipeline": "bot", "results": sent})
+    work()
+    assert Text.objects.filter(content=copied).exists()
+
+    api.post(URL, json={"document": "gehalt.md"})
+    assert tables_holding(SECRET) == set()
+    assert Question.objects.get(key="edited").reference_answer == "Das ist geheim."
+    assert salaries.inbox.get().question == "Was verdient der Chef?"
+
+
+def test_a_sentence_that_another_document_has_too_stays_where_it_was_copied(
+    api, actor, handbook, upload, work
+):
+    common = "Bei Fragen wenden Sie sich bitte an die Personalabteilung im Haus."
+    upload(handbook, {"gehalt.md": f"{NEW} {common}", "urlaub.md": f"Es gibt 30 Tage. {common}"})
+    work()
+    post_to_inbox(actor, handbook, "Wen frage ich?", answer=common)
+    assert api.post(URL, json={"document": "gehalt.md"}).status_code == 200
+    assert handbook.inbox.get().answer == common
 
 
 def test_generated_answers_and_verdicts_go_and_the_outcomes_stay(api, claude, salaries, evaluate):
