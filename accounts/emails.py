@@ -1,6 +1,8 @@
 """The emails that carry links, each in its reader's language."""
 
 import logging
+import threading
+import time
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -13,6 +15,8 @@ from tenants.context import current_site_name
 logger = logging.getLogger(__name__)
 
 NOT_SENDING = (".console.EmailBackend", ".dummy.EmailBackend")
+# Seconds before each attempt, all well within the hour for which a reset link works.
+PAUSES = (0, 10, 60, 300)
 
 
 def invitation_email(user: User, link: str) -> EmailMessage:
@@ -41,8 +45,24 @@ def reset_email(user: User, link: str) -> EmailMessage:
 
 def deliver(email: EmailMessage) -> bool:
     """Whether a mail server took it."""
+    return _send(email) and not settings.EMAIL_BACKEND.endswith(NOT_SENDING)
+
+
+def deliver_later(email: EmailMessage) -> None:
+    """For a sender who must not learn the outcome. No job does it, since its row would hold the link."""
+
+    def keep_trying() -> None:
+        for seconds in PAUSES:
+            time.sleep(seconds)
+            if _send(email):
+                return
+
+    threading.Thread(target=keep_trying, daemon=True).start()
+
+
+def _send(email: EmailMessage) -> bool:
     try:
-        return bool(email.send()) and not settings.EMAIL_BACKEND.endswith(NOT_SENDING)
+        return bool(email.send())
     except (OSError, ValueError) as error:
         logger.error("An email could not be sent: %s", error)
         return False

@@ -1,7 +1,5 @@
 """Checking, setting and resetting passwords."""
 
-import threading
-
 from django.contrib.auth import authenticate
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -10,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.actors import as_actor
-from accounts.emails import deliver, reset_email
+from accounts.emails import deliver_later, reset_email
 from accounts.links import Purpose, issue_link, use_link
 from accounts.models import User
 from accounts.throttling import count_attempt, forget_old_attempts, guess
@@ -66,5 +64,4 @@ def request_reset(email: str, network: str) -> None:
     user = User.objects.members().filter(email=email).first()
     # A password would let someone in whom the identity provider has since shut out.
     if user and (user.has_password or not user.subject):
-        message = reset_email(user, issue_link(user, Purpose.RESET))
-        threading.Thread(target=deliver, args=[message]).start()
+        deliver_later(reset_email(user, issue_link(user, Purpose.RESET)))

@@ -162,6 +162,20 @@ def test_a_reset_sets_the_password_and_ends_other_sessions(ada, stranger, tenant
     assert sign_in(stranger, password="another fine phrase").status_code == 302
 
 
+def test_a_reset_email_arrives_although_the_mail_server_refused_it_once(ada, stranger, monkeypatch):
+    monkeypatch.setattr("accounts.emails.PAUSES", (0, 0, 0))
+    outcomes = [1, 1, ConnectionRefusedError()]
+
+    def send(email):
+        if isinstance(outcome := outcomes.pop(), OSError):
+            raise outcome
+        return outcome
+
+    monkeypatch.setattr("accounts.emails.EmailMessage.send", send)
+    stranger.post("/admin/forgotten/", {"email": "ada@example.org"})
+    assert wait_for(lambda: outcomes == [1], 10)
+
+
 def test_nobody_can_flood_a_mailbox(tenant, stranger):
     replies = [stranger.post("/admin/forgotten/", {"email": "bob@example.org"}) for _ in range(4)]
     assert [reply.status_code for reply in replies] == [302, 302, 302, 429]
