@@ -17,7 +17,7 @@ from accounts.visits import as_visitor, require_served
 from tenants.addresses import clean_grant
 from tenants.errors import Conflict
 from tenants.models import Tenant
-from tenants.provisioning import provision, set_domains
+from tenants.provisioning import domains_of, provision, set_domains
 
 State = Tenant.State
 QUOTAS = ["max_documents", "max_storage_mb", "max_questions", "max_requests_per_minute"]
@@ -59,10 +59,6 @@ def change_tenant(operator: Actor, tenant: Tenant, domains: Sequence[str]) -> No
         changes["domains"] = new_domains
     if changes:
         audit.record(operator, "tenant.change", tenant.slug, **changes)
-
-
-def domains_of(tenant: Tenant) -> list[str]:
-    return list(tenant.domains.order_by("-is_primary", "pk").values_list("domain", flat=True))
 
 
 @transaction.atomic

@@ -21,7 +21,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 def logging_config(*, as_json: bool, level: str = "INFO") -> dict[str, Any]:
     # Each of these reports every message or request at INFO.
-    talkative = ["axes", "celery", "haystack", "httpx", "httpx2", "kombu", "sentence_transformers"]
+    talkative = ["celery", "haystack", "httpx", "httpx2", "kombu", "sentence_transformers"]
     return {
         "version": 1,
         "disable_existing_loggers": False,

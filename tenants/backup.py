@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from tenants import archive
 from tenants.errors import Conflict
 from tenants.models import Domain, Tenant
-from tenants.provisioning import migrate_tenant, provision, set_domains
+from tenants.provisioning import domains_of, migrate_tenant, provision, set_domains
 
 KIND = "tenant"
 
@@ -22,7 +22,7 @@ def export_tenant(tenant: Tenant, file: IO[bytes]) -> None:
     with archive.writing(file, KIND) as (zipped, manifest):
         tenant = Tenant.objects.get(pk=tenant.pk)
         manifest["tenant"] = serializers.serialize("python", [tenant])
-        manifest["domains"] = _hosts(tenant)
+        manifest["domains"] = domains_of(tenant)
         manifest["rows"] = serializers.serialize("python", _public_rows(tenant))
         manifest["contents"] = archive.dump_schema(zipped, tenant.schema_name)
 
@@ -50,7 +50,7 @@ def restore_tenant(
         if existing := Tenant.objects.select_for_update().filter(slug=tenant.slug).first():
             if not replace:
                 raise Conflict(_("A tenant named %(slug)s exists already.") % {"slug": tenant.slug})
-            hosts = _hosts(existing)
+            hosts = domains_of(existing)
             _retire(existing)
         with provision(tenant, hosts, migrate=False):
             archive.create_tables(manifest["contents"], tenant.schema_name)
@@ -69,10 +69,6 @@ def restore_tenant(
 def moved_host(host: str, old_base: str) -> str:
     """A subdomain of the installation that made a backup becomes one of ours."""
     return host.removesuffix(old_base) + settings.AVS_BASE_DOMAIN if host.endswith(f".{old_base}") else host
-
-
-def _hosts(tenant: Tenant) -> list[str]:
-    return list(tenant.domains.order_by("-is_primary", "pk").values_list("domain", flat=True))
 
 
 def _public_models() -> dict[type[models.Model], str]:

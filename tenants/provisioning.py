@@ -49,6 +49,10 @@ def create_tenant(slug: str, name: str) -> Tenant:
         return tenant
 
 
+def domains_of(tenant: Tenant) -> list[str]:
+    return list(tenant.domains.order_by("-is_primary", "pk").values_list("domain", flat=True))
+
+
 @transaction.atomic
 def set_domains(tenant: Tenant, domains: Sequence[str]) -> None:
     """Links use the first domain. The tenant always answers at `SLUG.<base domain>` as well."""

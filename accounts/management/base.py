@@ -1,4 +1,4 @@
-"""What the commands of this package share."""
+"""What our management commands share."""
 
 from typing import Any
 

@@ -5,9 +5,11 @@ import zipfile
 import pytest
 from cryptography.fernet import Fernet
 from django.core.exceptions import ValidationError
+from django.core.management import call_command
 from django.db import connection
 from django_tenants.utils import schema_context, tenant_context
 
+from accounts.models import AuditEntry
 from settings_app.models import TenantSettings
 from tenants.backup import export_tenant, restore_tenant
 from tenants.errors import Conflict
@@ -82,6 +84,15 @@ def test_a_tenant_is_replaced_only_on_request_and_then_kept(tenant, api, web, pr
     tenant.refresh_from_db()
     assert (tenant.slug, tenant.state) == (f"acme-replaced-{tenant.pk}", Tenant.State.SUSPENDED)
     assert type(product).objects.count() == 2
+
+
+def test_the_commands_are_in_the_audit_log_of_avs_it(tenant, tmp_path):
+    file = str(tmp_path / "acme.zip")
+    with schema_context("public"):
+        call_command("backup", file, tenant="acme")
+        call_command("restore", file, slug="copy")
+        logged = list(AuditEntry.objects.order_by("-pk").values_list("action", "target")[:2])
+    assert logged == [("tenant.restore", "copy"), ("tenant.export", "acme")]
 
 
 def test_secrets_stay_encrypted_and_need_their_key(tenant, api, settings):

@@ -23,6 +23,7 @@ from settings_app.models import TenantSettings
 from tenants.addresses import clean_domain
 from tenants.models import Tenant
 from tenants.outbound import validate_url
+from tenants.provisioning import domains_of
 from web.admin.chatbots import PRESET_NAMES, HeadersForm
 from web.admin.identity.forms import LinesField
 from web.admin.identity.users import show_invitation
@@ -114,7 +115,7 @@ def create(request: HttpRequest) -> HttpResponse:
 def change(request: HttpRequest, pk: int) -> HttpResponse:
     tenant = get_object_or_404(Tenant, pk=pk)
     title = tenant.name
-    form = TenantForm(request.POST or None, instance=tenant, initial={"domains": tenancy.domains_of(tenant)})
+    form = TenantForm(request.POST or None, instance=tenant, initial={"domains": domains_of(tenant)})
     if form.is_valid():
         with errors_on(form):
             tenancy.change_tenant(actor_of(request), tenant, form.cleaned_data["domains"])

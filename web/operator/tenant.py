@@ -17,6 +17,7 @@ from accounts.roles import Role
 from evaluation.usage import measure_usage
 from tenants.context import served_tenants
 from tenants.models import Tenant, Usage, site_url
+from tenants.provisioning import domains_of
 from web.admin.pages import errors_on, page, render_page
 
 
@@ -41,7 +42,7 @@ def tenant_page(request: HttpRequest, pk: int) -> HttpResponse:
         served=served,
         admins=admins,
         usage=Usage.objects.filter(tenant=tenant).first(),
-        addresses=[(domain, site_url(domain)) for domain in tenancy.domains_of(tenant)],
+        addresses=[(domain, site_url(domain)) for domain in domains_of(tenant)],
         product_states=tenant.product_states.order_by("name"),
     )
 

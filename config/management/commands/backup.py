@@ -8,6 +8,8 @@ from typing import IO, Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from accounts import audit
+from accounts.actors import SYSTEM
 from config.backup import export_installation
 from tenants.backup import export_tenant
 from tenants.models import Tenant
@@ -26,6 +28,7 @@ class Command(BaseCommand):
             with _destination(file) as target:
                 if tenant:
                     export_tenant(Tenant.objects.get(slug=tenant), target)
+                    audit.record(SYSTEM, "tenant.export", tenant)
                 else:
                     export_installation(target)
         except Tenant.DoesNotExist:

@@ -6,17 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from accounts import audit
+from accounts.actors import SYSTEM
+from accounts.management.base import RefusingCommand
 from config import backup
 from config.startup import prepare_database, refuse_shared_sessions
 from tenants import archive
 from tenants.backup import restore_tenant
-from tenants.errors import Refusal
 
 
-class Command(BaseCommand):
+class Command(RefusingCommand):
     help = "Restores a backup: an installation into a new database, or one tenant into any."
     requires_system_checks = []
 
@@ -48,13 +49,10 @@ class Command(BaseCommand):
                 else:
                     prepare_database(migrate=False)
                     tenant = restore_tenant(source, slug=slug, replace=replace, drop_secrets=drop_secrets)
+                    audit.record(SYSTEM, "tenant.restore", tenant.slug, replace=replace)
                     self.stdout.write(f"Restored {tenant.slug} at {tenant.url()}")
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
-        except ValidationError as error:
-            raise CommandError(" ".join(error.messages)) from error
-        except Refusal as refusal:
-            raise CommandError(refusal.detail) from refusal
 
 
 @contextmanager
