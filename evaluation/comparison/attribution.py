@@ -52,9 +52,9 @@ class Ranking:
         found = self.rank and self.rank <= len(self.documents)
         return self.documents[self.position - 1] if found else None
 
-    def ahead(self) -> Counter[str]:
-        """How many passages of each document stand before the evidence."""
-        return Counter(name for name in self.documents[: self.position - 1] if name)
+    def ahead(self, depth: int = DEPTH) -> Counter[str]:
+        """How many of the first `depth` passages stand before the evidence, by document."""
+        return Counter(name for name in self.documents[: min(self.position - 1, depth)] if name)
 
 
 @dataclass(frozen=True)
@@ -155,23 +155,35 @@ def _suspects(move: Move, changes: Mapping[str, Change], same_pipeline: bool) ->
     if move.evidence_missing:
         return Counter([Suspect(source, Harm.REWRITTEN)] if rewritten else [])
 
-    intruders = Counter(
-        {
-            Suspect(name, Harm.NEW if changes[name] == Change.ADDED else Harm.GREW): passages
-            for name, passages in _overtakers(move).items()
-            if name in changes and name != source
-        }
-    )
-    # Some passage always fills a place that the evidence left, so a newcomer counts only when
-    # newcomers account for half of the fall, or all of it if the pipeline could be the cause.
-    fall = (TOP + 1 if move.broke else move.after.position) - move.before.position
-    if intruders.total() >= (fall / 2 if same_pipeline else fall):
+    # Only what stands in the top 5 can have pushed the evidence out of it. Where its own document
+    # was rewritten, the rest of the fall needs explaining too.
+    intruders = _intruders(move, changes, TOP if move.broke else DEPTH, same_pipeline)
+    if intruders and (not rewritten or _intruders(move, changes, DEPTH, same_pipeline)):
         return intruders
     return Counter([Suspect(source, Harm.REWRITTEN)] if rewritten and same_pipeline else [])
 
 
-def _overtakers(move: Move) -> Counter[str]:
-    return move.after.ahead() - move.before.ahead()
+def _intruders(
+    move: Move, changes: Mapping[str, Change], depth: int, same_pipeline: bool
+) -> Counter[Suspect]:
+    """The changed documents that overtook the evidence in the first `depth` places.
+
+    Some passage always fills a place that the evidence left, so they count only when they account
+    for half of the fall, or all of it if the pipeline could be the cause.
+    """
+    intruders = Counter(
+        {
+            Suspect(name, Harm.NEW if changes[name] == Change.ADDED else Harm.GREW): passages
+            for name, passages in _overtakers(move, depth).items()
+            if name in changes and name != move.before.source
+        }
+    )
+    fall = min(move.after.position, depth + 1) - move.before.position
+    return intruders if intruders.total() >= (fall / 2 if same_pipeline else fall) else Counter()
+
+
+def _overtakers(move: Move, depth: int) -> Counter[str]:
+    return move.after.ahead(depth) - move.before.ahead()
 
 
 def _displacers(move: Move, suspects: Sequence[Suspect]) -> tuple[str, ...]:
@@ -180,5 +192,4 @@ def _displacers(move: Move, suspects: Sequence[Suspect]) -> tuple[str, ...]:
         return tuple(s.document for s in suspects if s.harm in (Harm.NEW, Harm.GREW))
     if move.evidence_missing:
         return ()
-    top = move.after.documents[:TOP]
-    return tuple(name for name, _ in _overtakers(move).most_common() if name in top)
+    return tuple(name for name, _ in _overtakers(move, TOP).most_common())

@@ -54,6 +54,16 @@ def test_an_edited_document_that_was_ahead_already_is_not_blamed():
     assert blame("bbAcd", "bbcdeA", {"b": Change.REPLACED}) == (None, ("c", "d", "e"))
 
 
+def test_a_document_below_the_top_has_pushed_nothing_out_of_it():
+    assert blame("bcdeA", "bcdefnA", {"n": Change.ADDED}) == (None, ("f",))
+
+
+def test_an_upload_that_fills_the_place_of_rewritten_evidence_is_not_blamed():
+    changes = {"a": Change.REPLACED, "n": Change.ADDED}
+    assert blame("bcdeAfghij", "bcdenfghij", changes) == (("a", Harm.REWRITTEN), ())
+    assert blame("bcdeAfghij", "bcdenAfghi", changes) == (("n", Harm.NEW), ("n",))
+
+
 def test_after_a_pipeline_change_a_document_must_explain_the_whole_fall():
     changes = {"n": Change.ADDED}
     assert blame("Abcde", "nnnbcA", changes, same_pipeline=False)[0] is None
