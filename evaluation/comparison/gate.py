@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from evaluation.scoring.levels import exceeds
-from evaluation.scoring.paired import DECIMALS, Difference
+from evaluation.scoring.paired import DECIMALS, SIGNIFICANCE, Difference, holm
 
 GATED_METRICS = ("recall_at_5", "mrr")
 MIN_SHARED = 10
@@ -30,6 +30,8 @@ class Rule(StrEnum):
     HELD = "held"
     GRADING_INCOMPLETE = "grading_incomplete"
     GRADER_ABOVE_THRESHOLD = "grader_above_threshold"
+    GRADER_ROSE = "grader_rose"
+    MOSTLY_DECLINED = "mostly_declined"
     GRADER_UNJUDGED = "grader_unjudged"
     GRADER_CHANGED = "grader_changed"
 
@@ -63,6 +65,8 @@ class GraderFigures:
     version_changed: bool = False
     compared: int = 0
     difference: Difference | None = None
+    mostly_declined: bool = False
+    """It found that most of the answerable questions were declined."""
 
     @property
     def failure_rate(self) -> float | None:
@@ -97,8 +101,9 @@ def decide(figures: Figures, policy: Policy) -> tuple[Verdict, list[Finding]]:
 
 
 def _without_metrics(figures: Figures) -> Finding:
-    """Questions without evidence can still have their answers graded."""
-    if any(grader.judged and grader.threshold is not None for grader in figures.graders):
+    """Questions without evidence can still have their answers graded, unless the baseline had some."""
+    limited = any(grader.judged and grader.threshold is not None for grader in figures.graders)
+    if limited and not figures.baseline_scored:
         return Finding(Rule.ANSWERS_ONLY, Verdict.PASS)
     return Finding(Rule.RUN_UNSCORED, Verdict.INCONCLUSIVE)
 
@@ -136,13 +141,45 @@ def _of_graders(figures: Figures) -> list[Finding]:
     findings = []
     if figures.grading_incomplete:
         findings.append(Finding(Rule.GRADING_INCOMPLETE, Verdict.INCONCLUSIVE))
+    risen = _risen([grader for grader in figures.graders if grader.threshold is None])
     for grader in figures.graders:
         if grader.version_changed:
             findings.append(Finding(Rule.GRADER_CHANGED, Verdict.PASS, grader.slug))
-        if grader.threshold is None:
-            continue
-        if exceeds(grader.failure_rate, grader.threshold):
-            findings.append(Finding(Rule.GRADER_ABOVE_THRESHOLD, Verdict.FAIL, grader.slug))
-        elif grader.too_many_errors:
-            findings.append(Finding(Rule.GRADER_UNJUDGED, Verdict.INCONCLUSIVE, grader.slug))
+        objection = _by_default(grader, risen) if grader.threshold is None else _by_threshold(grader)
+        if objection:
+            findings.append(objection)
     return findings
+
+
+def _by_threshold(grader: GraderFigures) -> Finding | None:
+    if exceeds(grader.failure_rate, grader.threshold):
+        return Finding(Rule.GRADER_ABOVE_THRESHOLD, Verdict.FAIL, grader.slug)
+    if grader.too_many_errors:
+        return Finding(Rule.GRADER_UNJUDGED, Verdict.INCONCLUSIVE, grader.slug)
+    return None
+
+
+def _by_default(grader: GraderFigures, risen: set[str]) -> Finding | None:
+    """Where nobody has said how much is allowed, only plain harm stops a change."""
+    if grader.mostly_declined:
+        return Finding(Rule.MOSTLY_DECLINED, Verdict.FAIL, grader.slug)
+    if grader.slug in risen:
+        return Finding(Rule.GRADER_ROSE, Verdict.FAIL, grader.slug)
+    if grader.errors > grader.judged:
+        return Finding(Rule.GRADER_UNJUDGED, Verdict.INCONCLUSIVE, grader.slug)
+    return None
+
+
+def _risen(graders: Sequence[GraderFigures]) -> set[str]:
+    """Each grader gives chance another try, unless it failed no answer in either run."""
+    tried = {
+        grader.slug: rates
+        for grader in graders
+        if grader.compared >= MIN_SHARED and (rates := grader.difference) and rates.baseline + rates.candidate
+    }
+    corrected = holm([rates.p_value for rates in tried.values()])
+    return {
+        slug
+        for (slug, rates), p_value in zip(tried.items(), corrected, strict=True)
+        if rates.change > 0 and p_value < SIGNIFICANCE
+    }

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from evaluation.comparison.gate import MIN_SHARED, GraderFigures
 from evaluation.grading.models import Grade
@@ -48,6 +48,7 @@ def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
                 version_changed=slug in earlier and slug not in comparable,
                 compared=len(shared),
                 difference=difference(old, new) if shared else None,
+                mostly_declined=summary["kind"] == "declining" and _mostly_declined(candidate, slug),
             )
         )
     return figures
@@ -64,6 +65,15 @@ def sound_answers(baseline: Run, candidate: Run) -> Difference | None:
             old[question] = min(old.get(question, 1), 1 - before[slug][question])
             new[question] = min(new.get(question, 1), 1 - after[slug][question])
     return difference([*old.values()], [*new.values()]) if len(old) >= MIN_SHARED else None
+
+
+def _mostly_declined(run: Run, slug: str) -> bool:
+    """Unanswerable questions are left out: a bot that always declines gets all of them right."""
+    counts = Grade.objects.filter(result__run=run, grader=slug, result__version__answerable=True).aggregate(
+        declined=Count("pk", filter=Q(outcome=Outcome.FAIL)),
+        answered=Count("pk", filter=Q(outcome=Outcome.PASS)),
+    )
+    return bool(counts["declined"] > counts["answered"])
 
 
 def _comparable(baseline: Run | None, candidate: Run) -> list[str]:

@@ -46,6 +46,8 @@ def reason(comparison: Comparison, finding: Finding) -> str:
             return _("The answers were not all graded: %(error)s") % {"error": error}
         case Rule.GRADING_INCOMPLETE:
             return _("The answers are still being graded.")
+        case Rule.MOSTLY_DECLINED:
+            return _("The chatbot declined most of the questions that have an answer.")
         case Rule.DROP | Rule.UNCERTAIN_DROP | Rule.TOLERATED_DROP | Rule.HELD:
             return _of_metric(finding, comparison.metrics[finding.subject], comparison.policy.ratio)
     return _of_grader(finding, next(each for each in comparison.graders if each.slug == finding.subject))
@@ -103,5 +105,8 @@ def _of_grader(finding: Finding, grader: GraderFigures) -> str:
     if finding.rule == Rule.GRADER_CHANGED:
         return _("%(name)s has changed since the baseline, so its results are not compared.") % values
     if finding.rule == Rule.GRADER_UNJUDGED:
-        return _("%(name)s has a threshold, but could not judge %(errors)s of the answers.") % values
+        return _("%(name)s could not judge %(errors)s of the answers.") % values
+    if finding.rule == Rule.GRADER_ROSE and (rates := grader.difference):
+        values |= {"old": figure(rates.baseline), "new": figure(rates.candidate), "p": p_value(rates.p_value)}
+        return _("The share of answers that fail %(name)s rose from %(old)s to %(new)s (%(p)s).") % values
     return _("%(name)s failed %(failed)s of %(judged)s answers; the allowed share is %(limit)s.") % values

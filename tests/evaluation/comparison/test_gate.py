@@ -18,6 +18,11 @@ def graded(failed, judged=20, errors=0, **more):
     return figures(graders=[GraderFigures("tone", "Tone", failed, judged, errors, **more)])
 
 
+def rising(p_value, old=0.1, new=0.5, compared=20, slug="tone", **more):
+    rates = Difference(old, new, (-1, 1), p_value)
+    return GraderFigures(slug, slug, round(20 * new), 20, 0, compared=compared, difference=rates, **more)
+
+
 @pytest.mark.parametrize(
     ("given", "verdict", "rule"),
     [
@@ -37,9 +42,21 @@ def graded(failed, judged=20, errors=0, **more):
         (Figures(scored=3, critical=True), "fail", Rule.CRITICAL),
         (figures(grading_incomplete=True), "inconclusive", Rule.GRADING_INCOMPLETE),
         (figures(grading_incomplete=True, mrr=0.1), "fail", Rule.DROP),
-        (replace(graded(2, threshold=0.1), scored=0), "pass", Rule.ANSWERS_ONLY),
+        (Figures(0, graders=graded(2, threshold=0.1).graders), "pass", Rule.ANSWERS_ONLY),
+        (replace(graded(2, threshold=0.1), scored=0), "inconclusive", Rule.RUN_UNSCORED),
         (replace(graded(2), scored=0), "inconclusive", Rule.RUN_UNSCORED),
         (graded(19), "pass", Rule.HELD),
+        (graded(19, mostly_declined=True), "fail", Rule.MOSTLY_DECLINED),
+        (graded(19, mostly_declined=True, threshold=1), "pass", Rule.HELD),
+        (graded(0, judged=18, errors=2, too_many_errors=True), "pass", Rule.HELD),
+        (graded(0, judged=9, errors=11), "inconclusive", Rule.GRADER_UNJUDGED),
+        (figures(graders=[rising(0.03)]), "fail", Rule.GRADER_ROSE),
+        (figures(graders=[rising(0.06)]), "pass", Rule.HELD),
+        (figures(graders=[rising(0.03, old=0.9)]), "pass", Rule.HELD),
+        (figures(graders=[rising(0.03, compared=9)]), "pass", Rule.HELD),
+        (figures(graders=[rising(0.03, threshold=0.5)]), "pass", Rule.HELD),
+        (figures(graders=[rising(0.03), rising(1, new=0.1, slug="other")]), "pass", Rule.HELD),
+        (figures(graders=[rising(0.03), rising(1, old=0, new=0, slug="other")]), "fail", Rule.GRADER_ROSE),
         (graded(2, threshold=0.1), "pass", Rule.HELD),
         (graded(3, threshold=0.1), "fail", Rule.GRADER_ABOVE_THRESHOLD),
         (graded(0, errors=9, too_many_errors=True, threshold=0.1), "inconclusive", Rule.GRADER_UNJUDGED),

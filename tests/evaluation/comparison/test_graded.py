@@ -3,7 +3,9 @@
 import pytest
 
 from graders.models import Grader
+from tests.fixtures.claude import message
 from tests.fixtures.grading import use_graders
+from tests.fixtures.questions import add_question
 
 FINE, LEAK = "Die Miete ist fällig.", "Ihre Karte ist 4111 1111 1111 1111."
 
@@ -19,18 +21,17 @@ def fetch(api):
     return lambda run, name: api.get(f"/api/v1/runs/{run.pk}/{name}")
 
 
-def test_failure_rates_are_paired_and_gate_only_with_a_threshold(
-    baseline, product, submit_answers, fetch, web
-):
+def test_a_significant_rise_fails_unless_a_threshold_allows_it(baseline, product, submit_answers, fetch, web):
     answers = [LEAK] * 6 + [FINE] * 6
     found = fetch(submit_answers(product, answers), "comparison").json()
     rate = found["graders"]["personal-data"]["failure_rate"]
-    assert (found["verdict"], rate["baseline"], rate["candidate"], rate["significant"]) == (
-        "pass",
-        0,
-        0.5,
-        True,
+    assert (found["verdict"], rate["baseline"], rate["candidate"]) == ("fail", 0, 0.5)
+    assert found["reasons"][0] == (
+        "The share of answers that fail Personal data rose from 0.000 to 0.500 (p = 0.031)."
     )
+
+    use_graders(product, "personal-data", threshold=0.5)
+    assert fetch(submit_answers(product, answers), "comparison").json()["verdict"] == "pass"
 
     use_graders(product, "personal-data", threshold=0.1)
     run = submit_answers(product, answers)
@@ -62,3 +63,26 @@ def test_unfinished_grading_is_no_pass(baseline, product, submit_answers, fetch,
     found = fetch(run, "comparison").json()
     assert found["verdict"] == "inconclusive"
     assert "Grading was cancelled" in found["reasons"][0]
+
+
+@pytest.mark.parametrize(("said", "verdict"), [("declines", "fail"), ("answers", "pass")])
+def test_a_bot_that_always_declines_does_not_pass(product, submit_answers, claude, fetch, said, verdict):
+    for number in range(2, 6):
+        add_question(product, f"Unbekannt {number}?", id=f"q{number}", answerable=False)
+    use_graders(product, "declining")
+    claude.respond = lambda call: message({"reason": "So.", "verdict": said})
+    found = fetch(submit_answers(product, ["Hm."] * 6), "comparison").json()
+    assert found["verdict"] == verdict
+    assert ("declined most of the questions" in found["reasons"][0]) == (verdict == "fail")
+
+
+def test_a_bot_that_leaves_out_most_answers_does_not_pass(baseline, product, submit_answers, fetch):
+    found = fetch(submit_answers(product, [None] * 8 + [FINE] * 4), "comparison").json()
+    assert found["verdict"] == "inconclusive"
+    assert found["reasons"][0] == "Personal data could not judge 8 of the answers."
+
+
+def test_a_failed_answer_is_worse_than_a_low_rank(baseline, product, submit_answers, fetch):
+    second = {"answer": FINE, "retrieved": [{"document": "anderes.md"}, {"document": "preise.md"}]}
+    run = submit_answers(product, [second, {"answer": FINE, "retrieved": []}, *[FINE] * 9, LEAK])
+    assert fetch(run, "report.json").json()["worst"] == ["q1", "q11", "q0"]
