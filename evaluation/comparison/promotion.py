@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.actors import Actor
@@ -55,11 +56,14 @@ def check(pipeline: Pipeline) -> Check:
 def promote(actor: Actor, pipeline: Pipeline, *, force: bool = False) -> None:
     """An unsaved pipeline, such as an experiment's variant, is saved once it is let through."""
     live = _lock(pipeline.product)
-    if pipeline == live:
-        return
     if pipeline.pk:
         # Locked and read again, so that what passes the gate is what goes live.
-        pipeline.refresh_from_db(from_queryset=Pipeline.objects.select_for_update())
+        try:
+            pipeline.refresh_from_db(from_queryset=Pipeline.objects.select_for_update())
+        except Pipeline.DoesNotExist:
+            raise Conflict(_("This pipeline has been deleted.")) from None
+    if pipeline.live:
+        return
     if not force and (checked := check(pipeline)).verdict != Verdict.PASS:
         detail = _("The pipeline was not promoted. %(reasons)s") % {"reasons": " ".join(checked.reasons)}
         raise Conflict(detail, verdict=checked.verdict, reasons=checked.reasons)
@@ -102,9 +106,14 @@ def _todays_run(pipeline: Pipeline, product: Product, questions: set[tuple[str, 
         published_at__isnull=False,
         **{f"pipeline_config__{part}": frozen[part] for part in SETTINGS},
     )
-    if pipeline.kind != Kind.BUILTIN:
-        runs = runs.filter(pipeline=pipeline)  # Equal settings do not make two outside systems the same.
-    for run in runs.order_by("-published_at")[:RUNS_SEARCHED]:
+    if pipeline.kind == Kind.BUILTIN:
+        # Its rankings repeat, so a later run without answers adds nothing, and must not hide bad ones.
+        graded = Q(include_generation=True, grading_error__isnull=True)
+        runs = runs.alias(graded=graded).order_by("-graded", "-published_at")
+    else:
+        # Equal settings do not make two outside systems the same.
+        runs = runs.filter(pipeline=pipeline).order_by("-published_at")
+    for run in runs[:RUNS_SEARCHED]:
         if set(Result.objects.filter(run=run).values_list("key", "version__scoring_digest")) == questions:
             return run
     return None

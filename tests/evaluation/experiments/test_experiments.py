@@ -1,9 +1,13 @@
 import pytest
 
+from evaluation.comparison.promotion import promote
 from evaluation.experiments.models import Experiment
 from evaluation.runs.models import RETRIEVING, Run
 from pipelines.products import create_product
-from tests.evaluation.comparison.catalogue import newest_run
+from tenants.errors import Conflict
+from tests.evaluation.comparison.catalogue import ITEMS, newest_run, price_of
+from tests.fixtures.claude import message
+from tests.fixtures.grading import use_graders
 from tests.fixtures.runs import use_keywords
 
 P = "/api/v1/products/handbook"
@@ -162,3 +166,71 @@ def test_deleting_a_product_does_not_hold_up_another(
     assert api.delete(P).status_code == 204
     work(later=True)
     assert Experiment.objects.get(pk=waiting).status == "completed"
+
+
+@pytest.fixture
+def chatbots(asked, peer, api, work):
+    """The live chatbot finds six of the prices, and the saved one all."""
+
+    def reply(body):
+        item = body["question"].rstrip("?").split()[-1]
+        return {"passages": [{"text": price_of(item)}] if item in ITEMS[: body["knows"]] else []}
+
+    peer.reply = reply
+    for slug, knows in (("bot", 6), ("better", 20)):
+        request = {"question": "{{question}}", "knows": knows}
+        made = api.post(
+            f"{P}/pipelines", json={"slug": slug, "kind": "http", "url": peer.url, "request": request}
+        )
+        assert made.status_code == 201, made.content
+    assert api.post(f"{P}/pipelines/bot/promote", json={"force": True}).status_code == 200
+    work()
+    return asked
+
+
+def test_two_chatbots_are_compared_without_any_document(chatbots, web, api, work):
+    form = web.get("/admin/experiments/add/").context["form"]
+    untouched = {field.name: field.value() for field in form if field.value()}
+    better = chatbots.pipelines.get(slug="better")
+    page = web.post("/admin/experiments/add/", untouched | {"pipelines": [better.pk]})
+    assert page.status_code == 302, page.context["form"].errors
+    work()
+    assert "Recommended" in web.get(page.url).text
+    path = f"{P}/experiments/{Experiment.objects.get().pk}"
+    found = api.get(path).json()
+    assert [(each["label"], each["quality"]) for each in found["variants"]] == [("better", 1), ("bot", 0.3)]
+    assert api.post(f"{path}/variants/1/promote", json={}).json()["slug"] == "better"
+    assert api.post(f"{P}/rollback").json()["slug"] == "bot"
+
+
+def test_the_built_in_search_is_tried_against_a_live_chatbot(chatbots, upload, start, api, work):
+    upload(chatbots, {"katalog.md": "\n\n".join(map(price_of, ITEMS))})
+    work()
+    path = start(retriever=["bm25"], ranker=[None], strategy=["paragraph"], words=[13])
+    work()
+    found = api.get(path).json()
+    assert (found["recommended"], [each["kind"] for each in found["variants"]]) == (1, ["builtin", "http"])
+    assert api.post(f"{path}/variants/1/promote", json={}).json()["kind"] == "builtin"
+
+
+def test_a_later_run_without_answers_does_not_let_bad_answers_go_live(catalogue, claude, api, work, evaluate):
+    use_graders(catalogue, "grounded-values")
+    claude.respond = lambda call: message("99 Euro" if "Rate frei" in call.system else "Laut Liste.")
+    body = {"grid": {"prompt": ["Rate frei."]}, "include_generation": True}
+    pk = api.post(f"{P}/experiments", json=body).json()["id"]
+    work()
+    evaluate(catalogue)
+    refused = api.post(f"{P}/experiments/{pk}/variants/1/promote", json={})
+    assert refused.status_code == 409
+    assert "rose from 0.000 to 1.000" in refused.json()["detail"]
+
+
+def test_a_promotion_sees_what_happened_while_it_waited(chatbots, actor, api):
+    first, second = (chatbots.pipelines.get(slug="better") for _click in range(2))
+    deleted = chatbots.pipelines.get(slug="default")
+    promote(actor, first, force=True)
+    promote(actor, second, force=True)
+    assert second.live
+    api.delete(f"{P}/pipelines/default")
+    with pytest.raises(Conflict, match="has been deleted"):
+        promote(actor, deleted, force=True)

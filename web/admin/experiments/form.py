@@ -7,6 +7,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from documents.corpus import ever_had_documents
 from documents.models import Product
 from evaluation.experiments.grid import AXES
 from evaluation.experiments.starting import base_config
@@ -81,7 +82,8 @@ class ExperimentForm(forms.Form):
             "candidates": base.candidates,
             "ranker": [base.ranker or NO_RANKER],
         }
-        super().__init__(data, initial=initial)
+        # Without documents only saved chatbots can be tried, and a filled-in grid would be refused.
+        super().__init__(data, initial=initial if ever_had_documents(product) else None)
         saved: Any = self.fields["pipelines"]
         saved.queryset = product.pipelines.filter(live=False).exclude(kind=Kind.SUBMISSION)
 
