@@ -26,7 +26,7 @@ def render(report: Report) -> str:
     _add_case(gate, "gate", 0, GATE_OUTCOMES[comparison.verdict], said)
 
     questions = SubElement(root, "testsuite", name=f"{product}.questions")
-    for row in report.rows:
+    for row in report.rows():
         known = [_("The baseline missed this question too.")] if row.missed and row.missed_before else []
         name = f"{row.question_id}: {row.question[:NAME_CHARACTERS]}"
         _add_case(questions, name, row.seconds, _outcome(row), [*known, *row.reasons])

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from evaluation.comparison import sentences
 from evaluation.comparison.reasons import VERDICTS, figure, p_value, reasons
-from evaluation.reports.report import Report
+from evaluation.reports.report import WORST_SHOWN, Report, worst
 from evaluation.runs.labels import MEASURED, METRICS
 from evaluation.scoring.paired import Difference
 
@@ -103,7 +103,7 @@ def _worst(report: Report) -> list[str]:
         f"{number}. **{escape(row.question_id)}**: "
         f"{escape(Truncator(row.question).chars(QUESTION_CHARACTERS))}"
         f"\n   - {escape(' '.join(row.reasons))}"
-        for number, row in enumerate(report.worst, 1)
+        for number, row in enumerate(worst(report.rows(WORST_SHOWN)), 1)
     ]
     return [f"## {_('Worst questions')}", "\n".join(items)] if items else []
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -11,7 +12,7 @@ from evaluation.comparison.comparing import Comparison, compare
 from evaluation.comparison.graded import failed_grades, grader_name
 from evaluation.grading.models import Grade
 from evaluation.runs.labels import DIAGNOSES
-from evaluation.runs.models import WORST_FIRST, Result, Run
+from evaluation.runs.models import WORST_FIRST, Run
 from evaluation.runs.state import TREND_LENGTH, published
 from evaluation.scoring.metrics import TOP
 from graders.masking import masker
@@ -19,6 +20,8 @@ from tenants.context import current_tenant
 from tenants.messages import show
 
 WORST_SHOWN = 3
+
+_FIELDS = ("id", "key", "version__question", "scored", "error", "rank", "diagnosis", "seconds")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Row:
     def missed(self) -> bool:
         return self.scored and _is_miss(self.rank)
 
+    @property
+    def faulty(self) -> bool:
+        return bool(self.error or self.failed_graders or (self.scored and self.rank != 1))
+
 
 @dataclass(frozen=True)
 class Report:
@@ -45,79 +52,73 @@ class Report:
     url: str
     trend: Sequence[Run]
     """The live runs up to this run, oldest first."""
-    rows: Sequence[Row]
-    """Every question, worst first."""
     mask: Callable[[str], str]
 
     @property
     def run(self) -> Run:
         return self.comparison.candidate
 
-    @property
-    def worst(self) -> list[Row]:
-        faulty = (
-            row for row in self.rows if row.error or row.failed_graders or (row.scored and row.rank != 1)
+    def rows(self, most: int | None = None) -> list[Row]:
+        """The questions, worst first."""
+        run, pairing, mask = self.run, self.comparison.pairing, self.mask
+        regressions = {regression.move.key: regression for regression in self.comparison.regressed}
+        missed_before = {key for key in pairing.shared if _is_miss(pairing.before[key].rank)}
+        failures = failed_grades(run.results.all())
+        results = sorted(
+            run.results.order_by(*WORST_FIRST).values_list(*_FIELDS, named=True),
+            key=lambda each: (
+                not each.error,
+                not (each.scored and _is_miss(each.rank)),
+                not failures[each.id],
+            ),
         )
-        return list(faulty)[:WORST_SHOWN]
+
+        rows = []
+        for pk, key, question, scored, stored_error, rank, diagnosis, seconds in results[:most]:
+            error, grades = show(stored_error), failures[pk]
+            said = [error] if error else _retrieval(scored, rank, diagnosis, regressions.get(key))
+            rows.append(
+                Row(
+                    question_id=key,
+                    question=mask(question),
+                    scored=scored,
+                    error=error and mask(error),
+                    rank=rank,
+                    diagnosis=diagnosis or None,
+                    missed_before=key in missed_before,
+                    failed_graders=[grade.grader for grade in grades],
+                    seconds=seconds,
+                    reasons=[mask(each) for each in (*said, *(_answer(run, grade) for grade in grades))],
+                )
+            )
+        return rows
 
 
 def build_report(run: Run, baseline: Run | None) -> Report:
-    comparison = compare(run, baseline)
-    mask = masker(run.product)
     live = published().filter(product=run.product_id).select_related("product")
     if moment := run.published_at or run.finished_at:
         live = live.filter(published_at__lte=moment)
     return Report(
-        comparison=comparison,
+        comparison=compare(run, baseline),
         url=current_tenant().url(reverse("run", args=[run.pk])),
         trend=list(live[:TREND_LENGTH])[::-1],
-        rows=_rows(comparison, mask),
-        mask=mask,
+        mask=cache(masker(run.product)),  # Most questions share one of a few sentences.
     )
 
 
-def _rows(comparison: Comparison, mask: Callable[[str], str]) -> list[Row]:
-    run, pairing = comparison.candidate, comparison.pairing
-    regressions = {regression.move.key: regression for regression in comparison.regressed}
-    missed_before = {key for key in pairing.shared if _is_miss(pairing.before[key].rank)}
-    failures = failed_grades(run.results.all())
-
-    results = run.results.select_related("version").order_by(*WORST_FIRST)
-    rows = []
-    for result in results.only(
-        "run", "key", "scored", "error", "rank", "diagnosis", "seconds", "version__question"
-    ):
-        grades = failures[result.pk]
-        said = [*_retrieval(result, regressions.get(result.key)), *(_answer(run, each) for each in grades)]
-        error = show(result.error)
-        rows.append(
-            Row(
-                question_id=result.key,
-                question=mask(result.version.question),
-                scored=result.scored,
-                error=error and mask(error),
-                rank=result.rank,
-                diagnosis=result.diagnosis or None,
-                missed_before=result.key in missed_before,
-                failed_graders=[grade.grader for grade in grades],
-                seconds=result.seconds,
-                reasons=[mask(sentence) for sentence in said],
-            )
-        )
-    return sorted(rows, key=lambda row: (not row.error, not row.missed, not row.failed_graders))
+def worst(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows[:WORST_SHOWN] if row.faulty]
 
 
 def _is_miss(rank: int | None) -> bool:
     return rank is None or rank > TOP
 
 
-def _retrieval(result: Result, regression: Regression | None) -> list[str]:
-    if error := show(result.error):
-        return [error]
-    if not result.scored:
+def _retrieval(scored: bool, rank: int | None, diagnosis: str, regression: Regression | None) -> list[str]:
+    if not scored:
         return [_("Not scored: there is no evidence to look for.")]
-    ranked = _("The right passage is at rank %(rank)s.") % {"rank": result.rank}
-    said = [ranked if result.rank else str(DIAGNOSES[result.diagnosis].explanation)]
+    ranked = _("The right passage is at rank %(rank)s.") % {"rank": rank}
+    said = [ranked if rank else str(DIAGNOSES[diagnosis].explanation)]
     if regression:
         said.append(_("In the baseline it was at rank %(rank)s.") % {"rank": regression.move.before.rank})
         if regression.displaced_by:
