@@ -1,6 +1,10 @@
+import asyncio
+import io
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from avs_eval_client import local
+from avs_eval_client import cli, local
 from avs_eval_client.errors import ClientError
 from avs_eval_client.replies import to_result
 
@@ -70,3 +74,44 @@ def test_functions_load_by_module_or_file(target, tmp_path):
 def test_a_wrong_target_is_named(target):
     with pytest.raises(ClientError, match=target):
         local.load(target)
+
+
+def test_characters_that_the_service_refuses_become_spaces():
+    assert to_result({"chunks": ["a\0b"], "cevap": "c\ud800d"}) == {
+        "retrieved": [{"text": "a b"}],
+        "answer": "c d",
+    }
+
+
+def test_an_asynchronous_function_that_exits_is_an_error(tmp_path):
+    (tmp_path / "quitter.py").write_text("async def ask(q): raise SystemExit(0)")
+    results = local.ask_all(local.load("quitter.py:ask"), QUESTIONS, 1)
+    assert [result["error"] for result in results] == ["RuntimeError"] * 2
+
+
+@pytest.fixture
+def main(monkeypatch):
+    monkeypatch.setenv("AVS_EVAL_TOKEN", "token")
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    return lambda *arguments: cli.main([*arguments, "--url", "unused", "--product", "shop"])
+
+
+def test_a_cancelled_task_is_no_verdict(main, monkeypatch):
+    def load(target):
+        raise asyncio.CancelledError
+
+    monkeypatch.setattr(local, "load", load)
+    monkeypatch.setattr(cli, "Service", lambda *_: None)
+    assert main("submit", "bot:ask") == 2
+
+
+def test_a_log_that_lacks_turkish_letters_keeps_the_verdict(main, monkeypatch):
+    report = '{"url": "", "comparison": {"verdict": "pass", "reasons": [], "cause": "değişim.pdf"}}'
+    service = SimpleNamespace(
+        start=lambda request: {"run_id": "1"},
+        status=lambda run_id: {"status": "completed", "progress": {"done": 1, "total": 1}},
+        report=lambda *_: report.encode(),
+    )
+    monkeypatch.setattr(cli, "Service", lambda *_: service)
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main("run") == 0

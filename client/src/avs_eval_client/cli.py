@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 import traceback
 from argparse import Namespace
 from collections.abc import Sequence
@@ -27,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say(f"error: {error}")
     except KeyboardInterrupt:
         say("interrupted")
-    except (Exception, SystemExit):
+    except BaseException:
         # Python would exit 1, or whatever the caller's code asked for: both read as a verdict.
         traceback.print_exc()
     return NO_VERDICT
@@ -50,11 +51,15 @@ def _evaluate(options: Namespace) -> str:
         path.write_bytes(service.report(run_id, extension, options.baseline))
     report = json.loads(paths["json"].read_bytes())
     comparison = report["comparison"]
-    print(comparison["verdict"].upper())
-    for line in filter(None, [*comparison["reasons"], comparison["cause"]]):
-        print(f"- {line}")
-    print(f"{report['url']}\nReports are in {options.reports}")
+    said = [f"- {line}" for line in (*comparison["reasons"], comparison["cause"]) if line]
+    _print([comparison["verdict"].upper(), *said, report["url"], f"Reports are in {options.reports}"])
     return str(comparison["verdict"])
+
+
+def _print(lines: Sequence[str]) -> None:
+    """A build log in a Windows code page lacks letters of document names. That must not cost the verdict."""
+    encoding = sys.stdout.encoding
+    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _begin(service: Service, options: Namespace) -> Json:

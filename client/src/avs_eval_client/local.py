@@ -50,7 +50,14 @@ def _on_one_loop(function: Callable[[str], Any]) -> Answerer:
     """Asynchronous HTTP clients stay bound to the loop of their first call."""
     loop = asyncio.new_event_loop()
     Thread(target=loop.run_forever, daemon=True).start()
-    return lambda question: asyncio.run_coroutine_threadsafe(function(question), loop).result()
+
+    async def call(question: str) -> object:
+        try:
+            return await function(question)
+        except SystemExit as error:  # It would stop the loop, and the build would wait for ever.
+            raise RuntimeError("the function tried to exit") from error
+
+    return lambda question: asyncio.run_coroutine_threadsafe(call(question), loop).result()
 
 
 def ask_all(answerer: Answerer, questions: Sequence[Json], workers: int) -> list[Json]:

@@ -1,6 +1,7 @@
 """Turns what a local function returned into a result that the service accepts."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import PureWindowsPath
@@ -16,6 +17,8 @@ ANSWER = ("answer", "cevap")
 CHUNK_ID = ("chunk_id", "id")
 TEXT = ("text", "content")
 DOCUMENT = ("document", "file_name")
+# Text from PDF files holds these, and the service would refuse the whole submission for one.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def to_result(reply: object) -> Json:
@@ -29,7 +32,7 @@ def to_result(reply: object) -> Json:
     if (answer := _first(fields, ANSWER)) is not None:
         if not isinstance(answer, str):
             raise TypeError(f"the answer must be text, not {type(answer).__name__}")
-        result["answer"] = answer
+        result["answer"] = _text(answer)
     if tool_calls := fields.get("tool_calls"):
         result["tool_calls"] = list(tool_calls)
     # A value that cannot be sent costs this question, not the whole submission.
@@ -39,7 +42,7 @@ def to_result(reply: object) -> Json:
 
 def _passage(item: Any) -> Json:
     if isinstance(item, str):
-        return {"text": item}
+        return {"text": _text(item)}
     if not isinstance(item, Mapping):
         item = _from_haystack(item)
     fields = {
@@ -47,12 +50,16 @@ def _passage(item: Any) -> Json:
         "chunk_id": _first(item, CHUNK_ID),
         "text": _first(item, TEXT),
     }
-    passage: Json = {name: str(value) for name, value in fields.items() if value is not None}
+    passage: Json = {name: _text(value) for name, value in fields.items() if value is not None}
     if not passage:
         raise TypeError("a passage needs at least one of 'document', 'chunk_id' (or 'id') and 'text'")
     if item.get("score") is not None:
         passage["score"] = float(item["score"])
     return passage
+
+
+def _text(value: object) -> str:
+    return _UNSTORABLE.sub(" ", str(value))
 
 
 def _from_haystack(document: Any) -> Json:
