@@ -1,7 +1,8 @@
 """Two runs side by side: what changed, what it did, and what the gate says."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -17,8 +18,8 @@ from evaluation.scoring.metrics import METRICS
 from evaluation.scoring.paired import Difference
 from settings_app.models import TenantSettings
 
-SETTINGS = ("kind", "config")
-"""The parts of a frozen pipeline that a user chose."""
+SETTINGS = ("kind", "config", "language")
+"""The parts of a frozen pipeline that a user chose. Only a built-in one has a language."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,10 @@ def compare(candidate: Run, baseline: Run | None) -> Comparison:
     )
 
 
+def settings_of(frozen: Mapping[str, Any]) -> dict[str, Any]:
+    return {part: frozen[part] for part in SETTINGS if part in frozen}
+
+
 def _scored(run: Run) -> int:
     return run.scored_count if run.metrics else 0
 
@@ -125,7 +130,7 @@ def _what_changed(baseline: Run, candidate: Run, pairing: Pairing) -> WhatChange
         documents=documents,
         corpus=bool(documents.names) or (outside and baseline.corpus_version != candidate.corpus_version),
         questions=pairing.question_changes() if whole and not trimmed else QuestionChanges(),
-        pipeline=any(baseline.pipeline_config[part] != candidate.pipeline_config[part] for part in SETTINGS)
+        pipeline=settings_of(baseline.pipeline_config) != settings_of(candidate.pipeline_config)
         or (whole and baseline.model_revisions != candidate.model_revisions)
         or (outside and baseline.pipeline_slug != candidate.pipeline_slug),
     )

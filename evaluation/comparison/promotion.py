@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from accounts.actors import Actor
 from accounts.audit import record
 from documents.models import Product
-from evaluation.comparison.comparing import SETTINGS, Comparison, compare
+from evaluation.comparison.comparing import Comparison, compare, settings_of
 from evaluation.comparison.gate import Verdict
 from evaluation.comparison.models import Promotion
 from evaluation.comparison.reasons import reasons
@@ -98,13 +98,12 @@ def roll_back(actor: Actor, product: Product, *, promotion: int | None = None) -
 
 
 def _todays_run(pipeline: Pipeline, product: Product, questions: set[tuple[str, str]]) -> Run | None:
-    frozen = pipeline.frozen()
     runs = Run.objects.filter(
         product=product,
         corpus_version=product.corpus_version,
         question_count=len(questions),
         published_at__isnull=False,
-        **{f"pipeline_config__{part}": frozen[part] for part in SETTINGS},
+        **{f"pipeline_config__{part}": value for part, value in settings_of(pipeline.frozen()).items()},
     )
     if pipeline.kind == Kind.BUILTIN:
         # Its rankings repeat, so a later run without answers adds nothing, and must not hide bad ones.

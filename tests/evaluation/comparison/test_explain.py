@@ -86,3 +86,9 @@ def test_good_news_leads_and_blames_nobody(catalogue, change, web):
     page = web.get("/admin/").text
     assert "5 questions that were missed are now found." in page
     assert "Switch this document off" not in page
+
+
+def test_another_language_is_a_change_of_the_built_in_pipeline(catalogue, evaluate):
+    catalogue.language = "tr"
+    catalogue.save(update_fields=["language"])
+    assert explain.explanation(evaluate(catalogue)).marks == ["pipeline"]
