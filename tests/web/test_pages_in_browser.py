@@ -105,6 +105,8 @@ class Inspector:
 
     def inspect(self, name):
         self.visited.add(name)
+        if name == "api-docs":
+            self.page.locator(".opblock").first.wait_for()
         for finding in self.page.evaluate(SERIOUS, {}):
             self.report(finding)
         self.page.evaluate(DARKEN)
@@ -140,7 +142,19 @@ def test_pages_of_a_tenant(customer, inspector):
     inspector.walk([f"{admin}login/", customer.invitation], settings.ROOT_URLCONF)
     customer.accept_invitation(page)
     graded = customer.api("GET", "runs?pipeline=own").json()["results"][0]["run_id"]
-    inspector.walk([f"{admin}?product=faq", f"{admin}runs/{graded}/"], settings.ROOT_URLCONF)
+    experiment = customer.api("GET", "products/faq/experiments").json()["results"][0]["id"]
+    page.goto(f"{admin}pipelines/?product=faq")
+    not_live = page.get_by_role("link", name="default").get_attribute("href").removeprefix("/admin/")
+    # States that the first link of each kind does not lead to.
+    starts = [
+        "?product=faq",
+        f"runs/{graded}/",
+        not_live,
+        "search/?question=Hotel",
+        f"experiments/{experiment}/answers/",
+        "review/queue/faithfulness/",
+    ]
+    inspector.walk([admin + path for path in starts], settings.ROOT_URLCONF)
 
     page.goto(f"{admin}questions/question/import/")
     table = {"name": "Fragen.csv", "mimeType": "text/csv", "buffer": b"Frage;Seite;Wer\nWann?;x;ich\n"}
@@ -150,7 +164,15 @@ def test_pages_of_a_tenant(customer, inspector):
     inspector.inspect("question-preview")
 
     assert not inspector.faults, "\n".join(inspector.faults)
-    far_from_the_menu = {"result", "run-answers", "document", "experiment", "alert", "channel", "grader-add"}
+    far_from_the_menu = {
+        "result",
+        "run-answers",
+        "document",
+        "experiment",
+        "alert",
+        "channel",
+        "pipeline-promote",
+    }
     assert far_from_the_menu <= inspector.visited
 
 
@@ -169,3 +191,15 @@ def test_pages_of_the_operators(service, customer, inspector):
 
     assert not inspector.faults, "\n".join(inspector.faults)
     assert {"tenant", "tenant-create", "tenant-restore", "users", "audit-log"} <= inspector.visited
+
+
+def test_the_inspection_notices_faults(customer, inspector):
+    inspector.page.goto(f"{customer.url}/admin/login/")
+    inspector.page.evaluate("""() => {
+        const button = document.createElement("button");
+        button.style.cssText = "width: 900px; height: 40px; max-width: none";
+        document.querySelector("form").append(button);
+    }""")
+    inspector.inspect("sign-in")
+    assert "button-name" in inspector.faults[0]
+    assert "too wide for a phone" in inspector.faults[-1]

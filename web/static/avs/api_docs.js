@@ -2,7 +2,6 @@ const { schema, csrf } = document.getElementById("api").dataset;
 SwaggerUIBundle({
   dom_id: "#api",
   url: schema,
-  deepLinking: true,
   validatorUrl: null,
   defaultModelsExpandDepth: -1,
   requestInterceptor: (request) => ({ ...request, headers: { ...request.headers, "X-CSRFToken": csrf } }),
