@@ -9,6 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from settings_app.model_ids import undated
 from tenants.encryption import EncryptedTextField
 
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
@@ -106,7 +107,7 @@ class TenantSettings(models.Model):
             )
             if levels["critical"] > levels["warning"]
         }
-        if self.eval_judge_model == self.eval_generator_model:
+        if undated(self.eval_judge_model) == undated(self.eval_generator_model):
             errors["eval_judge_model"] = _("A model cannot judge its own answers. Choose another one.")
         if errors:
             raise ValidationError(errors)

@@ -11,6 +11,9 @@ from tenants.errors import Refusal
 class RefusingCommand(BaseCommand):
     """Prints a use case's refusal as one line, without a traceback."""
 
+    # Django's checks import every view, which would double the time to start.
+    requires_system_checks = []
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             return super().execute(*args, **options)

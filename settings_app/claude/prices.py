@@ -1,8 +1,9 @@
 """Anthropic's list prices of January 2027, in US dollars for a million tokens."""
 
-import re
 from dataclasses import dataclass
 from decimal import Decimal
+
+from settings_app.model_ids import undated
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +44,10 @@ _LONG_PROMPT_PRICES = {"claude-haiku-5-5": _price("0.5", "2.5", "0.05")}
 # That of the dearest model on sale, so that the budget also holds for a model not listed here.
 _HIGHEST = _price("10", "50", "1")
 _CACHE_WRITE = Decimal("1.25")
-_SNAPSHOT_DATE = re.compile(r"-[0-9]{8}\Z")
 
 
 def cost_of(model: str, tokens: Tokens) -> Decimal:
-    model = _SNAPSHOT_DATE.sub("", model)
+    model = undated(model)
     price = _PRICES.get(model, _HIGHEST)
     if tokens.input + tokens.cache_write + tokens.cache_read > _LONG_PROMPT_TOKENS:
         price = _LONG_PROMPT_PRICES.get(model, price)

@@ -25,6 +25,7 @@ def test_the_defaults(api):
         ({"eval_recall_warning_threshold": 85}, "eval_recall_warning_threshold"),
         ({"eval_recall_warning_threshold": "NaN"}, "eval_recall_warning_threshold"),
         ({"eval_judge_model": "claude-haiku-5-5"}, "eval_judge_model"),
+        ({"eval_judge_model": "claude-haiku-5-5-20260101"}, "eval_judge_model"),
         ({"eval_recal_warning_threshold": 0.9}, "eval_recal_warning_threshold"),
     ],
 )

@@ -19,7 +19,6 @@ from tenants.backup import restore_tenant
 
 class Command(RefusingCommand):
     help = "Restores a backup: an installation into a new database, or one tenant into any."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="what `backup` wrote, or - for standard input")
