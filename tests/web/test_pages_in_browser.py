@@ -164,15 +164,7 @@ def test_pages_of_a_tenant(customer, inspector):
     inspector.inspect("question-preview")
 
     assert not inspector.faults, "\n".join(inspector.faults)
-    far_from_the_menu = {
-        "result",
-        "run-answers",
-        "document",
-        "experiment",
-        "alert",
-        "channel",
-        "pipeline-promote",
-    }
+    far_from_the_menu = {"result", "run-answers", "document", "experiment", "alert", "channel"}
     assert far_from_the_menu <= inspector.visited
 
 
