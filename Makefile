@@ -9,7 +9,7 @@ run: $(INSTALLED)
 	@exec $(BIN)/avs-eval serve --demo --port $(PORT)
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup --no-loadscope-reorder
 
 test-install: $(INSTALLED)
 	$(BIN)/pytest tests/config/installed.py

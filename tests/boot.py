@@ -34,3 +34,12 @@ def pytest_configure(config):
     pytest.register_assert_rewrite("tests.fixtures")
     for module in pkgutil.iter_modules([str(FIXTURES)]):
         config.pluginmanager.import_plugin(f"tests.fixtures.{module.name}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With two processes, one takes all tests of the running service, first, and files stay together."""
+    for item in items:
+        group = "service" if "service" in item.fixturenames else item.path.stem + item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: "service" not in item.fixturenames)

@@ -65,7 +65,8 @@ def test_an_upload_becomes_a_run_and_the_log_is_json(deployment):
     run = wait_for(lambda: call("GET", "/admin/evaluation/latest"))
     assert run["metrics"]["recall_at_5"] == 1
     assert tenant.invitation.startswith(f"https://{tenant.host}/")
-    lines = [json.loads(line) for line in deployment.output().splitlines()]
+    wait_for(lambda: run["run_id"] in deployment.output(), what="the job's line in the log")
+    lines = [json.loads(line) for line in deployment.output().split("\n")[:-1]]
     assert any(line.get("run_id") == run["run_id"] and line["tenant"] == tenant.slug for line in lines)
     assert not deployment.home.exists()
 
