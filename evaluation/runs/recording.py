@@ -1,13 +1,12 @@
 """Scoring a batch of questions and storing their results."""
 
-import json
 import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from documents.texts import storable, store_texts
 from evaluation.runs import leases
@@ -16,6 +15,7 @@ from evaluation.runs.models import Phase, Result, Run
 from evaluation.scoring.assessment import MissingFieldsError, assess
 from evaluation.scoring.metrics import TOP
 from pipelines.passages import Passage, Retrieval
+from questions.bulk import insert_rows
 from questions.models import QuestionVersion
 from questions.spec import Evidence, QuestionSpec
 from tenants.messages import message
@@ -66,15 +66,7 @@ def record(
             scored_count=run.scored_count + sum(result["scored"] for result in results),
             error_count=run.error_count + sum(result["error"] is not None for result in results),
         )
-        _insert(results)
-
-
-def _insert(results: Sequence[Mapping[str, Any]]) -> None:
-    """As one JSON value. `bulk_create` took longer than searching and scoring together."""
-    table, columns = Result._meta.db_table, ", ".join(f'"{name}"' for name in results[0])
-    rows = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s::json)"
-    with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {table} ({columns}) {rows}", [json.dumps(results)])
+        insert_rows(Result, results)
 
 
 def outcome(spec: QuestionSpec, retrieval: Retrieval, corpus: HeldCorpus) -> dict[str, Any]:
