@@ -52,7 +52,7 @@ def _begin(run: Run) -> bool:
         if run.kind == "builtin" and not ever_had_documents(run.product):
             ending.fail(run, message("None of the uploaded files could be read."))
             return False
-        run.product.refresh_from_db(fields=["corpus_version"])
+        run.product.refresh_from_db(fields=["corpus_version", "language"])
         if run.corpus_version != run.product.corpus_version:
             _catch_up(run)
     leases.write(
@@ -60,6 +60,7 @@ def _begin(run: Run) -> bool:
         status=Status.RUNNING,
         phase=Phase.QUESTIONS,
         corpus_version=run.corpus_version,
+        pipeline_config=run.pipeline_config,
         started_at=timezone.now(),
     )
     return True
@@ -68,6 +69,8 @@ def _begin(run: Run) -> bool:
 def _catch_up(run: Run) -> None:
     """Evidence may have been waiting for these documents: "preisliste" now means Preisliste.pdf."""
     run.corpus_version = run.product.corpus_version
+    if run.kind == "builtin":
+        run.pipeline_config["language"] = run.product.language  # Changing it raises the version.
     workload = Workload.objects.get(run=run)
     by_id = QuestionVersion.objects.in_bulk(workload.version_ids)
     asked = [by_id[pk] for pk in workload.version_ids]

@@ -4,6 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from documents.corpus import corpus_at
+from documents.products import update_product
 from documents.uploads.accepting import accept_upload
 from evaluation.runs.models import Run
 from pipelines.editing import make_live
@@ -64,6 +65,14 @@ def test_each_changed_product_gets_its_run_longest_waiting_first(handbook, actor
     upload(handbook, {"noch.md": "Noch eine Notiz."})
     work()
     assert [run.product.slug for run in Run.objects.order_by("created_at")] == ["handbook", "faq"]
+
+
+def test_a_queued_run_takes_a_new_language_with_its_corpus_version(handbook, actor, api, work):
+    start(api)
+    update_product(actor, handbook, language="tr")
+    work()
+    run = Run.objects.get()
+    assert (run.corpus_version, run.pipeline_config["language"]) == (2, "tr")
 
 
 def test_a_run_waits_for_a_pending_upload_and_then_covers_it(handbook, actor, api, work):
