@@ -3,6 +3,8 @@ import re
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from tests.fixtures.grading import use_graders
+
 
 def points(html):
     return html.count('class="avs-point') // 2
@@ -56,3 +58,16 @@ def test_polling_redraws_only_after_a_change(report, web):
     assert web.get(poll).status_code == 204
     report(10)
     assert web.get(poll).headers["HX-Trigger-After-Settle"] == "run-published"
+
+
+def test_failure_rates_get_their_own_trend_and_alert(product, submit_answers, web, api):
+    use_graders(product, "grounded-values", threshold=0.25)
+    submit_answers(product, ["Die Miete beträgt 14.000 TL."] * 4, live=True)
+    submit_answers(product, ["Die Miete beträgt 14.000 TL.", "Die Miete beträgt 15.000 TL."] * 2, live=True)
+    html = web.get("/admin/").text
+    rates = html[html.index("avs-rates") :]
+    assert "2 of 4 answers fail." in rates
+    assert (rates.count('class="avs-point'), rates.count('class="avs-threshold')) == (2, 1)
+    assert "fails more answers than its threshold allows" in html
+    (alert,) = api.get("/api/v1/alerts").json()["results"]
+    assert (alert["kind"], alert["level"]) == ("answers", "warning")
