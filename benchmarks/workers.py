@@ -23,7 +23,11 @@ from tests.service import Service
 @contextmanager
 def single_core_worker(service: Service, core: int) -> Iterator[None]:
     command = ["taskset", "--cpu-list", str(core), *service.program, "worker", "--queues=live,bulk"]
-    variables = service.environment | {"AVS_MODEL_THREADS": "1", "AVS_LOG_LEVEL": "WARNING"}
+    variables = service.environment | {
+        "AVS_MODEL_THREADS": "1",
+        "AVS_WARM_UP": "1",
+        "AVS_LOG_LEVEL": "WARNING",
+    }
     with subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL) as worker:
         try:
             yield
@@ -31,10 +35,17 @@ def single_core_worker(service: Service, core: int) -> Iterator[None]:
             worker.terminate()
 
 
-def silence_own_worker(service: Service) -> None:
-    """`serve` would replace a worker that ended, so its own is told to leave the queues alone."""
-    leave = "for queue in ('live', 'bulk'): app.control.cancel_consumer(queue, reply=True)"
-    service.command("shell", "-c", f"from config.celery import app\n{leave}")
+@contextmanager
+def own_worker_paused(service: Service) -> Iterator[None]:
+    """`serve` would replace a worker that ended."""
+    paused = [process for process in service.processes() if "--queues=live,bulk" in process.cmdline()]
+    for process in paused:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in paused:
+            process.resume()
 
 
 def timed_round(service: Service, name: str, tenants: int, questions: int) -> float:
@@ -61,9 +72,8 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=15)
     options = parser.parse_args()
     first, second = sorted(os.sched_getaffinity(0))[:2]
-    with tempfile.TemporaryDirectory() as scratch, Service(Path(scratch, "home"), AVS_WARM_UP="1") as service:
-        silence_own_worker(service)
-        with single_core_worker(service, first):
+    with tempfile.TemporaryDirectory() as scratch, Service(Path(scratch, "home")) as service:
+        with own_worker_paused(service), single_core_worker(service, first):
             one = timed_round(service, "one", options.tenants, options.questions)
             with single_core_worker(service, second):
                 two = timed_round(service, "two", options.tenants, options.questions)

@@ -1,9 +1,10 @@
 """Times every page, route and command on a usual tenant and on one ten times its size.
 
-python -m benchmarks.serving [pages] [writes] [commands] [polling] [--home FOLDER]
+python -m benchmarks.serving [pages] [writes] [commands] [polling] [importing] [--home FOLDER]
 """
 
 import argparse
+import re
 import statistics
 import tempfile
 import time
@@ -71,6 +72,17 @@ def writes(usual: Site, large: Site) -> None:
         "A whole run, by keywords": lambda site: site.customer.run(),
     }
     _print("Change", [(name, _median(act, usual), _median(act, large)) for name, act in actions.items()])
+
+
+def importing(usual: Site, _large: Site) -> None:
+    """10,000 new rows with quotes, as a spreadsheet. It comes last, because they stay."""
+    sentences = [
+        (name, each) for name, text in usual.texts.items() for each in re.findall(r"\w[^.]+\.", text)
+    ]
+    rows = [f"Was {time.time():.0f} {quote[:40]}?;{name};{quote}" for name, quote in sentences[:10_000]]
+    file = ("fragen.csv", "\n".join(["Frage;Dokument;Zitat", *rows]).encode())
+    first, again = (_median(lambda site: site.customer.import_files(file=file), usual, 1) for _ in range(2))
+    print(f"\nImporting {len(rows):,} questions: {first:.1f} s. The same file again: {again:.1f} s.")
 
 
 def commands(usual: Site, large: Site) -> None:
@@ -143,7 +155,7 @@ def _print(title: str, rows: list[Row]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (pages, writes, commands, polling)}
+    parts = {part.__name__: part for part in (pages, writes, commands, polling, importing)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument(
