@@ -72,11 +72,15 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=15)
     options = parser.parse_args()
     first, second = sorted(os.sched_getaffinity(0))[:2]
-    with tempfile.TemporaryDirectory() as scratch, Service(Path(scratch, "home")) as service:
-        with own_worker_paused(service), single_core_worker(service, first):
-            one = timed_round(service, "one", options.tenants, options.questions)
-            with single_core_worker(service, second):
-                two = timed_round(service, "two", options.tenants, options.questions)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Service(Path(scratch, "home")) as service,
+        own_worker_paused(service),
+        single_core_worker(service, first),
+    ):
+        one = timed_round(service, "one", options.tenants, options.questions)
+        with single_core_worker(service, second):
+            two = timed_round(service, "two", options.tenants, options.questions)
     each = one / (options.tenants * options.questions)
     print(f"One worker: {one:.1f} s ({each:.2f} s a question). Two: {two:.1f} s. Ratio: {one / two:.2f}x.")
 
