@@ -63,14 +63,14 @@ CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_ACKS_LATE = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BROKER_TRANSPORT_OPTIONS = {
+    # Acknowledgements stay in the worker, as the sweep sends lost jobs again. One that went to Valkey and
+    # failed would count as a task in hand for good, and a worker of one process would never take another.
+    "ack_emulation": False,
     "queue_order_strategy": "priority",
     "max_retries": 0,
     "socket_connect_timeout": 2,
 }
-# A worker that loses the broker ends and is started afresh, and then waits for it. One that reconnects
-# by itself can stay alive and never take a job again.
-CELERY_BROKER_CONNECTION_RETRY = False
-CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
