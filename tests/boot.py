@@ -17,6 +17,10 @@ KEPT = {"AVS_CACHE", "AVS_DATASETS"}
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
+    compile_stale()
+    if config.getoption("numprocesses") and not hasattr(config, "workerinput"):
+        # This process only hands out tests. The others would inherit its database, and share it.
+        return
     stack = ExitStack()
     config.add_cleanup(stack.close)
     home = stack.enter_context(tempfile.TemporaryDirectory(prefix="avs-test-"))
@@ -26,7 +30,6 @@ def pytest_configure(config):
         os.environ.pop(name, None)
     os.environ |= {"AVS_HOME": home, "AVS_DEVELOPMENT": "1", "DJANGO_SETTINGS_MODULE": "config.settings"}
     stack.enter_context(environment(durable=False))
-    compile_stale()
 
     import django
 

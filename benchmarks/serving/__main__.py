@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -74,7 +75,7 @@ def writes(usual: Site, large: Site) -> None:
     _print("Change", [(name, _median(act, usual), _median(act, large)) for name, act in actions.items()])
 
 
-def importing(usual: Site, _large: Site) -> None:
+def importing(usual: Site) -> None:
     """10,000 new rows with quotes, as a spreadsheet. It comes last, because they stay."""
     sentences = [
         (name, each) for name, text in usual.texts.items() for each in re.findall(r"\w[^.]+\.", text)
@@ -102,7 +103,7 @@ def commands(usual: Site, large: Site) -> None:
     )
 
 
-def polling(usual: Site, _large: Site) -> None:
+def polling(usual: Site) -> None:
     """Four clients ask in turn for each route, so that a change of the machine's speed hits all alike."""
     status = usual.paths["/admin/evaluation/status/<uuid:run_id>"]
     paths = {"empty": "/empty", "status": status} | {n: f"/admin/evaluation/{n}" for n in ("latest", "trend")}
@@ -155,7 +156,9 @@ def _print(title: str, rows: list[Row]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (pages, writes, commands, polling, importing)}
+    compared = {part.__name__: part for part in (pages, writes, commands)}
+    single = {part.__name__: part for part in (polling, importing)}
+    parts = [*compared, *single]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument(
@@ -166,9 +169,12 @@ def main() -> None:
         tempfile.TemporaryDirectory() as scratch,
         start_service(options.home or Path(scratch, "home")) as service,
     ):
-        usual, large = Site(service, "usual", 200, 100), Site(service, "large", 2000, 1000)
+        usual, large = Site(service, "usual", 200, 100), cache(lambda: Site(service, "large", 2000, 1000))
         for name in options.parts or parts:
-            parts[name](usual, large)
+            if name in single:
+                single[name](usual)
+            else:
+                compared[name](usual, large())
 
 
 if __name__ == "__main__":
