@@ -35,7 +35,7 @@ def read_reply(judge: Judge, sample: Sample, reply: Reply) -> Verdict:
 def try_grader(actor: Actor, grader: Grader, sample: Sample) -> Verdict:
     """The verdict of a grader that need not be saved. A judge's call counts towards the budget."""
     grader.clean()
-    version = version_of(grader, TenantSettings.load().eval_judge_model)
+    version = version_of(grader, TenantSettings.load())
     step = apply(version, sample)
     if isinstance(step, Verdict):
         return step

@@ -9,6 +9,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from graders import options
+from graders.checks.declining import check_declining
 from graders.checks.privacy import check_personal_data
 from graders.checks.schemas import check_json_schema
 from graders.checks.text import check_length, check_similarity, check_words
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind has a `check` or a `judge`, and either takes the form's fields as keywords."""
+    """`check` and `judge` take the form's fields as keywords. With both, the check serves without a key."""
 
     name: "StrOrPromise"
     description: "StrOrPromise"
@@ -144,6 +145,7 @@ KINDS = {
     "declining": Kind(
         _("Declining to answer"),
         _("Fails an answer that declines an answerable question, or answers an unanswerable one."),
+        check=check_declining,
         judge=pass_fail.Declining,
         built_in=True,
         on_by_default=True,

@@ -36,11 +36,6 @@ class Configured(models.Model):
     def title(self) -> str:
         return name_of(self.kind, self.name)
 
-    @property
-    def judge(self) -> Judge | None:
-        """None for a code check."""
-        return self.definition.judge(**self.options) if self.definition.judge else None
-
 
 class Grader(Configured):
     """It applies to questions with one of `tags` or `questions`, and with neither set to all."""
@@ -93,3 +88,8 @@ class GraderVersion(Configured):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("product", "slug", "number"), name="grader_version"),)
+
+    @property
+    def judge(self) -> Judge | None:
+        """None for a code check."""
+        return self.definition.judge(**self.options) if self.model and self.definition.judge else None

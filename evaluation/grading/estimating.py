@@ -33,7 +33,7 @@ def _requests(pipeline: Pipeline, settings: TenantSettings) -> Iterator[Request]
     top_five = last.results.aggregate(mean=Avg("characters"))["mean"] if last else None
     passages = ("x" * round(top_five / 5 if top_five else USUAL_PASSAGE),) * TOP_K
     plan = [
-        Planned(version_of(grader, settings.eval_judge_model), "", grader.tags, grader.questions, None)
+        Planned(version_of(grader, settings), "", grader.tags, grader.questions, None)
         for grader in graders_of(product)
         if grader.active
     ]

@@ -43,7 +43,7 @@ def begin(run: Run) -> Grading:
         graders=[
             {"version": version.digest}
             | {field: getattr(grader, field) for field in ("name", "tags", "questions", "threshold")}
-            for grader, version in zip(graders, freeze(graders, settings.eval_judge_model), strict=True)
+            for grader, version in zip(graders, freeze(graders, settings), strict=True)
         ],
         generator_model=settings.eval_generator_model if generates else "",
         prompt_version=prompt_version(prompt_of(run.pipeline_config)) if generates else "",

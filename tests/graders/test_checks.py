@@ -266,3 +266,49 @@ def test_options_of_any_type_are_accepted_or_refused_and_never_crash():
                 assert kind.clean(cleaned) == cleaned
                 valid += 1
     assert valid
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        " ",
+        "I DON’T KNOW",
+        "I'm sorry, but I couldn't find any information about the rent. Please contact our support.",
+        "Unable to answer based on given passages.",
+        "Unfortunately, the provided documents do not mention the rent. Is there anything else?",
+        "Sorry, I can't help with that.",
+        "Ich weiß es nicht.",
+        "Es tut mir leid, ich weiss nicht, wie hoch die Miete ist.",
+        "Dazu liegen mir leider keine Informationen vor. Bitte wenden Sie sich ab 9 Uhr an die Hotline.",
+        "Diese Frage kann ich anhand der Unterlagen nicht beantworten.",
+        "BİLMİYORUM",
+        "Üzgünüm, bu konuda bilgim yok. Lütfen müşteri hizmetleriyle iletişime geçin.",
+        "Maalesef belgelerde kira hakkında bilgi bulunmamaktadır.",
+        "Bu konuda size yardımcı olamıyorum.",
+    ],
+)
+def test_a_usual_way_to_decline_is_right_only_for_an_unanswerable_question(answer):
+    outcomes = [check("declining", answer, answerable=each).outcome for each in (True, False)]
+    assert outcomes == ["fail", "pass"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I don't know the exact day, but it is due monthly.",
+        "No. I have no information about exceptions.",
+        "If you don't know your password, contact support.",
+        "Sorry, we cannot give refunds.",
+        "It is 14.000 TL and I don't know of any discount.",
+        "Die Miete ist warm. Zur Kaution habe ich keine Informationen.",
+        "Ich bin nicht sicher, vermutlich im Keller.",
+        "Dafür sind keine Angaben nötig.",
+        "Bitte wenden Sie sich an die Hausverwaltung.",
+        "Emin değilim ama kira aylık ödenir.",
+        "Kira 14.000 TL olup depozito hakkında bilgim yok.",
+        "Başka bilgiye gerek yok.",
+    ],
+)
+def test_an_answer_with_a_caveat_does_not_decline(answer):
+    outcomes = [check("declining", answer, answerable=each).outcome for each in (True, False)]
+    assert outcomes == ["pass", "not_applicable"]

@@ -21,7 +21,7 @@ from tests.fixtures.questions import add_question
 from tests.fixtures.runs import use_keywords
 
 FAIL = message({"reason": "Nicht belegt.", "verdict": "fail"})
-JUDGES = {"faithfulness", "relevancy", "unsupported-claims", "declining"}
+JUDGES = {"faithfulness", "relevancy", "unsupported-claims"}
 
 
 def outcomes(run, grader):
@@ -37,6 +37,7 @@ def test_without_a_key_code_checks_run_and_judges_do_not_apply(api, product, sub
         "personal-data": "pass",
         "grounded-values": "pass",
         "reference-values": "not_applicable",
+        "declining": "pass",
     } | dict.fromkeys(JUDGES, "not_applicable")
     assert second["grounded-values"]["reason"] == "The sources do not hold: 14.001 TL"
     assert run.grader_metrics["grounded-values"]["failure_rate"] == 0.5
@@ -115,6 +116,15 @@ def test_declining_is_right_only_for_an_unanswerable_question(product, submit_an
     run = submit_answers(product, ["I don't know", "Ja", "I don't know", "Ja"])
     assert outcomes(run, "declining") == ["fail", "pass", "pass", "fail"]
     assert outcomes(run, "relevancy")[2:] == ["not_applicable"] * 2
+
+
+def test_without_a_key_a_bot_that_always_declines_fails_the_gate(api, product, submit_answers):
+    def verdict(*answers):
+        run = submit_answers(product, answers)
+        return api.get(f"/api/v1/runs/{run.pk}/comparison").json()["verdict"]
+
+    assert verdict("I don't know.", "Das weiß ich leider nicht.", "Bilmiyorum.") == "fail"
+    assert verdict("I don't know.", "Ich bin nicht sicher, aber wohl 14.000 TL.", "14.000 TL") == "pass"
 
 
 def test_after_a_429_and_a_dead_worker_each_answer_has_one_verdict_and_none_is_bought_twice(

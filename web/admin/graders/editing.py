@@ -39,7 +39,7 @@ def graders(request: HttpRequest) -> HttpResponse:
         product=product,
         switch=True,
         run=run,
-        checks=[row for row in rows if row[0].definition.check],
+        checks=[row for row in rows if not row[0].definition.judge],
         judges=[row for row in rows if row[0].definition.judge],
         has_key=bool(settings.anthropic_api_key),
         judge_model=settings.eval_judge_model,

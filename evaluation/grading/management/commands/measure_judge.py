@@ -71,7 +71,7 @@ class Command(BaseCommand):
         graders = {grader.slug: grader for grader in graders_of(product)}
         if slug not in graders:
             raise CommandError(f"There is no grader {slug}. Choose one of: {', '.join(graders)}.")
-        return version_of(graders[slug], TenantSettings.load().eval_judge_model)
+        return version_of(graders[slug], TenantSettings.load())
 
     def _ask(self, requests: list[Request], account: str) -> list[Reply]:
         while True:
