@@ -51,13 +51,15 @@ def save_grader(actor: Actor, grader: Grader) -> Grader:
     created = grader.pk is None
     if created and len(taken) >= MAX_GRADERS:
         raise Conflict(_("A product can have at most %(limit)s graders.") % {"limit": MAX_GRADERS})
+    if created and grader.slug in taken:
+        raise Conflict(_("This product already has a grader with this short name."))
     if not grader.slug:
         # Labels and figures go by slug, and a deleted grader's are not the new one's.
         taken.update(GraderVersion.objects.filter(product=grader.product).values_list("slug", flat=True))
         stem = slugify(grader.name.replace("ı", "i").replace("ß", "ss"))[:40] or slugify(grader.kind)
         candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
         grader.slug = next(slug for slug in candidates if slug not in taken)
-    grader.full_clean()
+    grader.full_clean(validate_constraints=False)
     grader.save()
     audit.record(actor, "grader.create" if created else "grader.change", grader, product=grader.product.slug)
     wake("grading.restate", grader.product_id)

@@ -52,13 +52,7 @@ class Grader(Configured):
         verbose_name = _("grader")
         verbose_name_plural = _("graders")
         ordering = ("pk",)
-        constraints = (
-            models.UniqueConstraint(
-                fields=("product", "slug"),
-                name="grader_slug",
-                violation_error_message=_("This product already has a grader with this short name."),
-            ),
-        )
+        constraints = (models.UniqueConstraint(fields=("product", "slug"), name="grader_slug"),)
 
     @property
     def built_in(self) -> bool:

@@ -23,7 +23,7 @@ def save_pipeline(actor: Actor, pipeline: Pipeline) -> Pipeline:
     try:
         pipeline.save()
     except IntegrityError:
-        raise ValidationError({"slug": _("Another pipeline has this short name.")}) from None
+        raise Conflict(_("Another pipeline has this short name.")) from None
     record(actor, action, pipeline.slug, product=pipeline.product.slug, kind=pipeline.kind)
     return pipeline
 

@@ -1,6 +1,5 @@
 """A new product, which always comes with a live pipeline."""
 
-from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
@@ -9,6 +8,7 @@ from accounts.audit import record
 from documents.models import Product
 from pipelines.config import BuiltinConfig
 from pipelines.models import Pipeline
+from tenants.errors import Conflict
 
 
 @transaction.atomic
@@ -18,7 +18,7 @@ def create_product(actor: Actor, slug: str, name: str, language: str) -> Product
     try:
         product.save()
     except IntegrityError:
-        raise ValidationError({"slug": _("Another product has this short name.")}) from None
+        raise Conflict(_("Another product has this short name.")) from None
     config = BuiltinConfig.from_json({}).as_json()
     Pipeline.objects.create(product=product, slug="default", config=config, live=True)
     record(actor, "product.create", product.slug, language=language)

@@ -33,7 +33,7 @@ class Migration(migrations.Migration):
                 'verbose_name': 'grader',
                 'verbose_name_plural': 'graders',
                 'ordering': ('pk',),
-                'constraints': [models.UniqueConstraint(fields=('product', 'slug'), name='grader_slug', violation_error_message='This product already has a grader with this short name.')],
+                'constraints': [models.UniqueConstraint(fields=('product', 'slug'), name='grader_slug')],
             },
         ),
         migrations.CreateModel(

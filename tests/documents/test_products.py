@@ -13,7 +13,7 @@ def test_product_comes_with_a_live_pipeline(api):
     assert Product.objects.get().pipelines.get(live=True).slug == "default"
 
 
-@pytest.mark.parametrize("change", [{"slug": "handbook"}, {"slug": "a b"}, {"language": "xx"}, {"name": ""}])
+@pytest.mark.parametrize("change", [{"slug": "a b"}, {"language": "xx"}, {"name": ""}])
 def test_bad_product_is_refused_by_field(api, product, change):
     reply = api.post(URL, json={"slug": "faq", "name": "FAQ", "language": "de", **change})
     assert (reply.status_code, list(reply.json()["fields"])) == (400, list(change))

@@ -57,7 +57,8 @@ def test_a_judge_is_created_changed_and_deleted_and_its_versions_stay(api, produ
     [
         ("post", "", {"kind": "nothing"}, 400, "Choose one of"),
         ("post", "", {"kind": "judge"}, 400, "criterion"),
-        ("post", "", {"kind": "tone", "slug": "tone"}, 400, "already"),
+        ("post", "", {"kind": "tone", "slug": "tone"}, 409, "already"),
+        ("patch", "/tone", {"treshold": 0.1}, 400, "treshold"),
         ("patch", "/tone", {"kind": "judge"}, 400, "cannot be changed"),
         ("patch", "/tone", {"threshold": 2}, 400, "threshold"),
         ("patch", "/nothing", {}, 404, "no grader nothing"),

@@ -1,13 +1,13 @@
 """Pipelines through the API and the admin."""
 
 import pytest
-from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from accounts.models import AuditEntry
 from pipelines.editing import make_live
 from pipelines.models import Pipeline
 from pipelines.products import create_product
+from tenants.errors import Conflict
 from tests.fixtures.pipelines import SMALL_EMBEDDER
 
 URL = "/api/v1/products/handbook/pipelines"
@@ -20,7 +20,7 @@ def test_a_product_comes_with_a_live_default(api, actor):
     offered = api.get("/api/v1/models").json()
     assert (default["slug"], default["live"], default["retriever"]) == ("default", True, "hybrid")
     assert (default["embedder"], default["ranker"]) == (offered["embedders"][0], offered["rankers"][0])
-    with pytest.raises(ValidationError, match="Another product"):
+    with pytest.raises(Conflict, match="Another product"):
         create_product(actor, "handbook", "Again", "de")
 
 
@@ -52,7 +52,6 @@ def test_the_live_pipeline_is_copied_and_not_changed(api):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ({"slug": "default"}, "Another pipeline"),
         ({"slug": "Big"}, "lower-case"),
         ({"kind": "yaml"}, "kind"),
         ({"embedder": "stranger/model"}, "embedder"),
@@ -76,6 +75,12 @@ def test_bad_settings_name_their_cause(api, body, cause):
     assert reply.status_code == 400
     assert cause in reply.json()["detail"]
     assert Pipeline.objects.count() == 1
+
+
+def test_a_short_name_that_is_taken_is_a_conflict(api):
+    api.post(URL, json={"slug": "new"})
+    for reply in (api.post(URL, json={"slug": "default"}), api.patch(f"{URL}/new", json={"slug": "default"})):
+        assert (reply.status_code, reply.json()["detail"]) == (409, "Another pipeline has this short name.")
 
 
 def test_outside_pipelines_need_an_admin(api_as):

@@ -87,7 +87,7 @@ class GradersView(ApiView):
 
     @extend_schema(request=GraderSerializer, responses={201: GraderSerializer})
     def post(self, request: Request, product: str) -> Response:
-        grader = Grader(product=self.product(product), **self.valid(GraderSerializer))
+        grader = Grader(product=self.product(product), **self.valid(GraderSerializer, strict=True))
         return Response(GraderSerializer(save_grader(self.actor, grader)).data, status=201)
 
 
@@ -107,7 +107,8 @@ class GraderView(ApiView):
     @extend_schema(request=GraderSerializer, responses=GraderSerializer)
     def patch(self, request: Request, product: str, slug: str) -> Response:
         """Changed options make a new version when the grader is next used."""
-        grader, changes = self.grader(product, slug), self.valid(GraderSerializer, partial=True)
+        grader = self.grader(product, slug)
+        changes = self.valid(GraderSerializer, partial=True, strict=True)
         if (changes.get("slug", slug), changes.get("kind", grader.kind)) != (slug, grader.kind):
             raise ValidationError(_("A grader's short name and kind cannot be changed."))
         changes["options"] = grader.options | changes.get("options", {})
@@ -140,7 +141,7 @@ class TrialView(ApiView):
     @extend_schema(request=TrialSerializer, responses=VerdictSerializer)
     def post(self, request: Request, product: str) -> Response:
         """Try a grader on one answer without saving it. A judge's call counts towards the budget."""
-        owner, data = self.product(product), self.valid(TrialSerializer)
+        owner, data = self.product(product), self.valid(TrialSerializer, strict=True)
         sample = Sample(
             data["question"],
             data["answer"],
