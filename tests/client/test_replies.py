@@ -56,7 +56,9 @@ def test_an_exception_costs_one_question_and_its_text_stays_here(workers, capsys
             raise ConnectionError("key=secret")
         return ["Hier"]
 
-    assert local.ask_all(answer, QUESTIONS, workers) == [
+    results = local.ask_all(answer, QUESTIONS, workers)
+    assert results[1].pop("seconds") > 0
+    assert results == [
         {"question_id": "q1", "retrieved": [], "error": "ConnectionError"},
         {"question_id": "q2", "retrieved": [{"text": "Hier"}]},
     ]

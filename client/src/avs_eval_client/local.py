@@ -5,6 +5,7 @@ import inspect
 import pkgutil
 import runpy
 import sys
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -64,8 +65,9 @@ def ask_all(answerer: Answerer, questions: Sequence[Json], workers: int) -> list
     """One result for each question. A call that raises gives a result with an `error`."""
 
     def ask(question: Json) -> Json:
+        started = time.perf_counter()
         try:
-            result = to_result(answerer(question["question"]))
+            result = to_result(answerer(question["question"])) | {"seconds": time.perf_counter() - started}
         except Exception as error:  # The caller's code may raise anything.
             result = {"retrieved": [], "error": f"{type(error).__name__}: {error}"}
         return {"question_id": question["id"], **result}
