@@ -94,20 +94,20 @@ def parse_config(data: Mapping[str, Any]) -> BuiltinConfig:
     config = BuiltinConfig.from_json(data)
     cutting = config.chunking
     problems = {
-        "strategy": _choice(cutting.strategy, STRATEGIES),
-        "words": _number(cutting.words, 1, MAX_WORDS),
-        "retriever": _choice(config.retriever, RETRIEVERS),
-        "fusion": _choice(config.fusion, FUSIONS),
-        "candidates": _number(config.candidates, 1, MAX_CANDIDATES),
+        "strategy": choice_problem(cutting.strategy, STRATEGIES),
+        "words": number_problem(cutting.words, 1, MAX_WORDS),
+        "retriever": choice_problem(config.retriever, RETRIEVERS),
+        "fusion": choice_problem(config.fusion, FUSIONS),
+        "candidates": number_problem(config.candidates, 1, MAX_CANDIDATES),
     }
     if not problems["words"]:
         # More would repeat every word in over five passages.
         most = cutting.words * 4 // 5 if cutting.strategy == "fixed" else MAX_WORDS
-        problems["overlap"] = _number(cutting.overlap, 0, most)
+        problems["overlap"] = number_problem(cutting.overlap, 0, most)
     if config.embeds or config.embedder is not None:
-        problems["embedder"] = _choice(config.embedder, catalogue.embedders())
+        problems["embedder"] = choice_problem(config.embedder, catalogue.embedders())
     if config.ranker is not None:
-        problems["ranker"] = _choice(config.ranker, catalogue.rankers())
+        problems["ranker"] = choice_problem(config.ranker, catalogue.rankers())
     if not isinstance(config.prompt, str) or len(config.prompt) > MAX_PROMPT_CHARACTERS:
         problems["prompt"] = gettext("Enter a text of at most %(most)d characters.") % {
             "most": MAX_PROMPT_CHARACTERS
@@ -117,13 +117,13 @@ def parse_config(data: Mapping[str, Any]) -> BuiltinConfig:
     return config
 
 
-def _choice(value: object, allowed: Collection[str]) -> str | None:
+def choice_problem(value: object, allowed: Collection[str]) -> str | None:
     if isinstance(value, str) and value in allowed:
         return None
     return gettext("Choose one of: %(choices)s.") % {"choices": ", ".join(allowed)}
 
 
-def _number(value: object, least: int, most: int) -> str | None:
+def number_problem(value: object, least: int, most: int) -> str | None:
     if type(value) is int and least <= value <= most:
         return None
     return gettext("Enter a whole number from %(least)d to %(most)d.") % {

@@ -10,8 +10,10 @@ from pipelines.chunking import cut_by_rule
 from pipelines.config import BuiltinConfig
 from pipelines.kinds import Kind
 from pipelines.models import Pipeline
+from pipelines.outside.config import HttpConfig
+from pipelines.outside.headers import stored_headers
+from pipelines.outside.search import OutsideSearch
 from pipelines.passages import Passage, Retrieval
-from pipelines.searching import open_search
 from tenants.errors import Conflict, Unavailable
 from tenants.jobs import ask
 from tenants.messages import Message
@@ -24,7 +26,8 @@ def search(product: Product, questions: Sequence[str]) -> list[Retrieval]:
     """
     if outside := product.pipelines.filter(live=True, kind=Kind.HTTP).first():
         # Asked from here, so that a slow chatbot cannot hold up the worker that all tenants share.
-        return open_search(outside.pk, outside.frozen(), product, product.corpus_version).retrieve(questions)
+        config = HttpConfig(**outside.config).for_a_page()
+        return OutsideSearch(config, stored_headers(outside)).retrieve(questions)
     return [
         Retrieval(tuple(Passage(**passage | {"pages": tuple(passage["pages"])}) for passage in passages))
         for passages in _ask("pipelines.search", product.pk, list(questions))

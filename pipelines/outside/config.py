@@ -3,13 +3,14 @@
 import json
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from pipelines.config import choice_problem, number_problem
 from pipelines.outside.expressions import check_expression
 from pipelines.passages import TOP_K
 from tenants.outbound import validate_url
@@ -17,6 +18,7 @@ from tenants.outbound import validate_url
 QUESTION, COUNT = "{{question}}", "{{top_k}}"
 MAX_TEMPLATE_CHARACTERS = 20_000
 MAX_NAMES = 20_000
+LONGEST_WAIT = 25
 RANGES = {"top_k": (1, 100), "concurrency": (1, 16), "timeout": (1, 120), "retries": (0, 3)}
 EXPRESSIONS = ("passages", "text", "document", "chunk_id", "score", "page", "answer", "tool_calls")
 
@@ -62,6 +64,10 @@ class HttpConfig:
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
 
+    def for_a_page(self) -> "HttpConfig":
+        """One short attempt, because a thread of the web server waits for it."""
+        return replace(self, timeout=min(self.timeout, LONGEST_WAIT), retries=0)
+
     def call_for(self, question: str, *, answers: bool) -> tuple[str, Any]:
         """The URL, and the body to post there."""
         template = (answers and self.answer_request) or self.request
@@ -91,8 +97,8 @@ def parse_http_config(data: Mapping[str, Any]) -> HttpConfig:
     """Check settings from a user. `preset` names the defaults. Errors are keyed by field."""
     values = dict(data)
     preset = values.pop("preset", "plain")
-    if not isinstance(preset, str) or preset not in PRESETS:
-        raise ValidationError({"preset": _("Choose one of: %(choices)s.") % {"choices": ", ".join(PRESETS)}})
+    if problem := choice_problem(preset, PRESETS):
+        raise ValidationError({"preset": problem})
     if unknown := [name for name in values if name not in HttpConfig.__annotations__]:
         raise ValidationError(_("This pipeline has no setting named %(name)s.") % {"name": unknown[0][:100]})
     values = HttpConfig().as_json() | PRESETS[preset] | values
@@ -112,9 +118,8 @@ def parse_http_config(data: Mapping[str, Any]) -> HttpConfig:
 
 def _checked(name: str, value: Any) -> Any:
     if name in RANGES:
-        least, most = RANGES[name]
-        text = _("Enter a whole number from %(least)d to %(most)d.") % {"least": least, "most": most}
-        _require(type(value) is int and least <= value <= most, text)
+        if problem := number_problem(value, *RANGES[name]):
+            raise ValidationError(problem)
     elif name == "strip_folders":
         _require(isinstance(value, bool), _("Enter true or false."))
     elif name == "document_names":

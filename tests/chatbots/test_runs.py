@@ -214,3 +214,13 @@ def test_the_admin_tests_and_then_connects(product, make_question, web, peer, ru
     assert not Pipeline.objects.filter(kind="http").exists()
     assert web.post(path, form).status_code == 302
     assert (run()["pipeline"], peer.received[-1][0]["Authorization"]) == ("chatbot", SECRET)
+
+
+def test_a_search_that_someone_waits_for_asks_a_failing_chatbot_once(connect, peer, api):
+    connect(retries=3)
+    peer.reply = lambda body: 502
+    reply = api.post(f"{P}/search", json={"question": "Urlaub?"})
+    assert (reply.status_code, len(peer.received)) == (503, 1)
+    peer.reply = lambda body: {"passages": [RIGHT]}
+    assert api.post(f"{P}/search", json={"question": "Urlaub?"}).json()["retrieved"][0]["chunk_id"] == "7"
+    assert peer.received[-1][0]["Authorization"] == SECRET
