@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
 
-from settings_app.claude.requests import Request, tagged
+from settings_app.claude.requests import Request, numbered, tagged
 
 STANDARD_PROMPT = """\
 You answer customers' questions for a company, from passages of its documents.
@@ -30,6 +30,5 @@ def prompt_version(prompt: str) -> str:
 def answer_request(
     model: str, prompt: str, question: str, passages: Sequence[str], sources: tuple[str, ...] = ()
 ) -> Request:
-    parts = [tagged("passage", text, number=number) for number, text in enumerate(passages, 1)]
-    user = "\n".join([*parts, tagged("question", question)])
+    user = "\n".join([*numbered("passage", passages), tagged("question", question)])
     return Request(model, f"{prompt}\n\n{_FRAME}", user, sources=sources)

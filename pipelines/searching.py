@@ -33,8 +33,6 @@ class Progress:
 class Search(ABC):
     """One pipeline on one corpus version. Any method may raise `SearchError`."""
 
-    batch_size: int
-    """How many new questions take a few seconds."""
     revisions: dict[str, str]
     """The commit of each model in use."""
 

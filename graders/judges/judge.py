@@ -7,7 +7,7 @@ from typing import Any
 from documents.languages import LANGUAGES
 from graders.checks.wording import NO_PASSAGE_TEXT, NO_REFERENCE
 from graders.samples import Sample, Verdict, not_applicable
-from settings_app.claude.requests import Request, tagged
+from settings_app.claude.requests import Request, numbered, tagged
 from tenants.messages import message
 
 TEXT = {"type": "string"}
@@ -28,7 +28,7 @@ Give the reason first, then decide. Write reasons in this language: {language}."
 
 
 def case(sample: Sample, *, with_reference: bool) -> str:
-    parts = [tagged("passage", text, number=number) for number, text in enumerate(sample.passages, 1)]
+    parts = numbered("passage", sample.passages)
     for tag, data in (("record", sample.record), ("tool_calls", sample.tool_calls)):
         if data:
             parts.append(tagged(tag, json.dumps(data, ensure_ascii=False, sort_keys=True)))

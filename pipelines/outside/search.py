@@ -26,7 +26,6 @@ class OutsideSearch(Search):
     def __init__(self, config: HttpConfig, headers: Mapping[str, str], *, answers: bool = False) -> None:
         self.config, self.headers, self.answers = config, headers, answers
         self.client = Client.for_tenant(current_tenant())
-        self.batch_size = config.concurrency
         self.revisions = {}
 
     @classmethod

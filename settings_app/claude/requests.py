@@ -1,6 +1,7 @@
 """What is asked of Claude, and what comes back."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -45,6 +46,10 @@ def tagged(tag: str, text: str, **attributes: object) -> str:
     """Users' text for a prompt. It is escaped, so it can neither close this tag nor open another."""
     opening = "".join(f' {name}="{escape(str(value))}"' for name, value in attributes.items())
     return f"<{tag}{opening}>\n{escape(text, quote=False)}\n</{tag}>"
+
+
+def numbered(tag: str, texts: Iterable[str]) -> list[str]:
+    return [tagged(tag, text, number=number) for number, text in enumerate(texts, 1)]
 
 
 def object_schema(**properties: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from evaluation.runs.chatbots import connect_chatbot, try_chatbot
 from pipelines.editing import free_slug
 from pipelines.kinds import Kind
 from pipelines.models import Pipeline
-from pipelines.outside.config import PRESETS, HttpConfig
+from pipelines.outside.config import EXPRESSIONS, PRESETS, HttpConfig
 from pipelines.outside.headers import replace_headers, stored_headers
 from tenants.context import current_tenant
 from web.admin.pages import errors_on, page, render_page
@@ -26,10 +26,7 @@ from web.admin.scope import current_product
 PRESET_NAMES = {"plain": _("Any JSON API"), "hayhooks": "Hayhooks"}
 GROUPS = [
     (_("Request"), ["request", "top_k", "answer_url", "answer_request"]),
-    (
-        _("Where things are in the reply"),
-        ["passages", "text", "document", "chunk_id", "score", "page", "answer", "tool_calls"],
-    ),
+    (_("Where things are in the reply"), list(EXPRESSIONS)),
     (_("Document names"), ["strip_folders", "document_names"]),
     (_("Limits"), ["concurrency", "timeout", "retries"]),
 ]

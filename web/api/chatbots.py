@@ -14,6 +14,7 @@ from pipelines.models import Pipeline
 from pipelines.outside.config import EXPRESSIONS, PRESETS, RANGES
 from pipelines.outside.headers import replace_headers
 from web.api.base import ApiView
+from web.api.search import FoundPassageSerializer
 
 
 class HttpSettingsSerializer(serializers.Serializer):
@@ -45,18 +46,12 @@ class TrialRequestSerializer(serializers.Serializer):
     include_generation = serializers.BooleanField(default=False)
 
 
-class TriedPassageSerializer(serializers.Serializer):
-    document = serializers.CharField(allow_null=True)
-    chunk_id = serializers.CharField(allow_null=True)
-    text = serializers.CharField(allow_null=True)
-
-
 class TrialSerializer(serializers.Serializer):
     question = serializers.CharField()
     scored = serializers.BooleanField()
     rank = serializers.IntegerField(allow_null=True)
     error = serializers.CharField(allow_null=True)
-    retrieved = TriedPassageSerializer(source="retrieval.passages", many=True)
+    retrieved = FoundPassageSerializer(source="retrieval.passages", many=True)
     answer = serializers.CharField(source="retrieval.answer", allow_null=True)
     reply = serializers.CharField(help_text="The start of the reply as it came.")
 
