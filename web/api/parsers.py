@@ -1,7 +1,6 @@
 """Request bodies: only JSON that PostgreSQL can store."""
 
 import math
-import re
 from typing import IO, Any
 
 from django.conf import settings
@@ -11,9 +10,9 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 
 from tenants.errors import TooLarge
+from tenants.storable import is_storable
 
 MAX_DEPTH = 32
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class StrictJSONParser(JSONParser):
@@ -35,7 +34,7 @@ def check_storable(value: Any, depth: int = 0) -> None:
     if depth > MAX_DEPTH:
         raise ParseError(_("The JSON is nested too deeply."))
     if isinstance(value, str):
-        if UNSTORABLE.search(value):
+        if not is_storable(value):
             raise ParseError(_("The text contains a NUL character or half of a surrogate pair."))
     elif isinstance(value, dict | list):
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
