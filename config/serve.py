@@ -24,7 +24,7 @@ WORKERS = (
     ("worker", "--queues=live,bulk"),
     # Its own worker, so that a person's search never waits behind a run.
     ("worker", "--queues=interactive"),
-    ("worker", "--queues=io", "--processes=3"),
+    ("worker", "--queues=io", "--processes=5"),
 )
 
 

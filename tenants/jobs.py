@@ -5,7 +5,8 @@ holds it by an advisory lock, which PostgreSQL releases when the worker dies. Th
 again, so a lost message or a dead worker costs seconds and nothing else. Tasks must therefore be idempotent.
 
 Jobs on the `io` queue can wait minutes for someone else's server, and a tenant can have any number of them.
-So a tenant has seats for half of a worker's processes, and its other jobs are put aside until one is free.
+So a tenant has seats for under half of a worker's processes, and its other jobs are put aside until one is
+free. Even two such tenants then leave a process to the rest.
 """
 
 import logging
@@ -183,8 +184,8 @@ def _seats(row: Job) -> list[str]:
     processes = current_app.conf.worker_concurrency or 1
     if row.queue != Queue.IO or processes == 1:
         return []
-    worker = current_task.request.hostname
-    return [f"seat {number} of {row.tenant_id} at {worker}" for number in range((processes + 1) // 2)]
+    worker, share = current_task.request.hostname, max(1, (processes - 1) // 2)
+    return [f"seat {number} of {row.tenant_id} at {worker}" for number in range(share)]
 
 
 def _take(seats: Iterator[str], holder: ExitStack) -> bool:

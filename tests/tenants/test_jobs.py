@@ -33,9 +33,9 @@ def sent(monkeypatch):
 
 
 @pytest.fixture
-def three_processes(monkeypatch):
+def five_processes(monkeypatch):
     monkeypatch.setattr(processes, "_run_celery", lambda *arguments: None)
-    processes.run_worker(["io"], processes=3, memory_mb=1000)
+    processes.run_worker(["io"], processes=5, memory_mb=1000)
     Job.objects.all().delete()
     yield
     app.conf.worker_concurrency = None
@@ -121,7 +121,7 @@ def test_the_sweep_sends_due_and_forgotten_jobs_only(tenant, sent, django_assert
     assert sent == ["forgotten", "due"]
 
 
-def test_a_tenant_with_slow_jobs_leaves_a_process_to_the_others(tenant, other_tenant, three_processes, sent):
+def test_a_tenant_with_slow_jobs_leaves_a_process_to_the_others(tenant, other_tenant, five_processes, sent):
     jobs.wake("test.note", "third")
     jobs.wake("test.note", "run", queue=jobs.Queue.LIVE)
     with tenant_context(other_tenant):
@@ -134,7 +134,7 @@ def test_a_tenant_with_slow_jobs_leaves_a_process_to_the_others(tenant, other_te
     assert receive("third")
 
 
-def test_a_freed_seat_goes_to_the_job_that_has_waited_longest(tenant, three_processes, sent):
+def test_a_freed_seat_goes_to_the_job_that_has_waited_longest(tenant, five_processes, sent):
     slow, quick = seats_of(tenant)
     jobs.wake("test.note", "older")
     with another_process_holding(slow):
