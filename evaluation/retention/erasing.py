@@ -26,6 +26,7 @@ from evaluation.review.labelling import forget_notes
 from evaluation.review.models import Label
 from evaluation.runs.models import ENDED, Result
 from pipelines import upkeep as pipeline_upkeep
+from pipelines.models import Erasure
 from questions.finding import QuoteFinder
 from questions.models import Drafting, InboxItem
 from tenants.errors import Conflict
@@ -85,6 +86,7 @@ def erase_document(actor: Actor, product: Product, name: str) -> Erased:
     for rows, field in _remarks(product):
         rows.filter(**{f"{field}__in": echoes}).update(**{field: ""})
     Text.objects.filter(hash__in=hashes | _erase_answers(results)).update(content="")
+    Erasure.objects.create()  # Tells every process to drop the texts that it keeps in memory.
     record(actor, "document.erase", name, product=product.slug, versions=erased.versions)
     return erased
 

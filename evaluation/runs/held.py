@@ -1,15 +1,13 @@
 """The documents that scoring looks into, as they were at a run's corpus version."""
 
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
-from threading import Lock
 
 from documents.corpus import changes_between, corpus_at
 from documents.models import Product
 from documents.quotes import SearchableText
-from documents.texts import load_texts
 from evaluation.runs.models import Run, Workload
+from evaluation.runs.prepared import drop_if_erased, prepared_texts
 from evaluation.scoring.matching import HeldDocument
 from pipelines.passages import Passage
 from pipelines.searching import Search
@@ -18,13 +16,7 @@ from questions.finding import QuoteFinder, read_documents
 from questions.models import Place, QuestionVersion
 from questions.spec import Evidence
 
-_KEPT_CHARACTERS = 20_000_000
-_KEPT_DOCUMENTS = 20_000
 _MOST_COPIES = 20
-
-# By the hash of the text, so a tenant can reach only entries for texts that it has itself.
-_prepared: OrderedDict[str, SearchableText] = OrderedDict()
-_lock = Lock()
 
 
 class HeldCorpus:
@@ -36,6 +28,8 @@ class HeldCorpus:
         self._documents: dict[str, HeldDocument | None] = {}
         self._searchable = cache(SearchableText)
         self.searched = run.kind == "builtin"
+        if drop_if_erased():
+            _search_for_quotes.cache_clear()
 
     def load(self, names: Iterable[str]) -> None:
         if wanted := set(names) - self._documents.keys():
@@ -74,7 +68,7 @@ class HeldCorpus:
 
     def _fetch(self, names: set[str]) -> dict[str, HeldDocument]:
         entries = corpus_at(self._run.product, self._run.corpus_version, names)
-        texts = _texts({entry.text_hash for entry in entries})
+        texts = prepared_texts({entry.text_hash for entry in entries})
         return {
             entry.name: HeldDocument(texts[entry.text_hash], entry.page_starts)
             for entry in entries
@@ -109,19 +103,3 @@ def _places_of_loose_quotes(product: Product) -> dict[str, Place]:
         for piece, place in question.placed_evidence().items()
         if piece.quote and not piece.document
     }
-
-
-def _texts(hashes: set[str]) -> dict[str, SearchableText]:
-    """Folding long documents anew would be most of the work of a run in which little changed."""
-    with _lock:
-        texts = {key: _prepared[key] for key in hashes if key in _prepared}
-        for key in texts:
-            _prepared.move_to_end(key)
-    loaded = load_texts(hashes - texts.keys())
-    if new := {key: SearchableText(text) for key, text in loaded.items() if text}:
-        with _lock:
-            _prepared.update(new)
-            size = sum(len(each.text) for each in _prepared.values())
-            while size > _KEPT_CHARACTERS or len(_prepared) > _KEPT_DOCUMENTS:
-                size -= len(_prepared.popitem(last=False)[1].text)
-    return texts | new

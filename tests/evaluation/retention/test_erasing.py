@@ -4,6 +4,7 @@ from django.db import connection
 
 from documents.models import Document, Text
 from evaluation.grading.models import Grade
+from evaluation.runs import prepared
 from evaluation.runs.models import Result, Run
 from evaluation.runs.starting import start_run
 from questions.editing import change_question
@@ -180,3 +181,17 @@ def test_a_deleted_document_is_erased_in_the_admin(api, web, salaries, work):
     assert tables_holding(SECRET) == set()
     for run in Run.objects.all():
         assert web.get(f"/admin/runs/{run.pk}/", follow=True).status_code == 200
+
+
+def test_a_worker_drops_an_erased_text_from_its_memory(api, product, upload, work, submit_rankings):
+    def kept():
+        return OLD in [each.text.strip() for each in prepared._kept.values()]
+
+    product.pipelines.update(kind="submission", config={})
+    upload(product, {"gehalt.md": OLD})
+    add_question(product, "Wie hoch ist das Gehalt?", {"document": "gehalt.md", "quote": OLD}, id="pay")
+    submit_rankings(product, {"pay": []})
+    assert kept()
+    assert api.post(URL, json={"document": "gehalt.md"}).json()["versions"] == 1
+    submit_rankings(product, {"pay": []})
+    assert not kept()
