@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -30,7 +30,6 @@ from tenants.messages import show
 from tenants.outbound import OutboundError
 
 TRIED_QUESTIONS = 3
-LONGEST_WAIT = 25
 SHOWN_CHARACTERS = 4000
 
 
@@ -61,8 +60,7 @@ def connect_chatbot(actor: Actor, pipeline: Pipeline) -> Pipeline:
 def try_chatbot(actor: Actor, pipeline: Pipeline, *, answers: bool = False) -> list[Trial]:
     """Ask a few of the product's questions, once each. The pipeline need not be saved, and no run is made."""
     pipeline.clean()
-    product, config = pipeline.product, HttpConfig(**pipeline.config)
-    config = replace(config, timeout=min(config.timeout, LONGEST_WAIT))
+    product, config = pipeline.product, HttpConfig(**pipeline.config).for_a_page()
     audit.record(actor, "pipeline.test", pipeline.slug, product=product.slug)
     specs = _sample(product)
     search = OutsideSearch(config, stored_headers(pipeline), answers=answers)
