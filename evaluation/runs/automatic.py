@@ -8,10 +8,9 @@ from django.db.models import Exists, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts.actors import SYSTEM
-from documents.corpus import has_pending_upload
 from documents.models import Product, Upload
 from evaluation.runs.models import Phase, Run, Status, Trigger
-from evaluation.runs.starting import slot_holder, start_run, wake_run
+from evaluation.runs.starting import awaits_upload, slot_holder, start_run, wake_run
 from evaluation.runs.state import publish_state, published
 from pipelines.models import Pipeline
 from settings_app.models import TenantSettings
@@ -20,6 +19,8 @@ from tenants.errors import Conflict
 from tenants.jobs import forget, wake
 from tenants.models import ProductState
 
+GATHERING = timedelta(seconds=30)
+"""Uploads that arrive this soon after a change are read first, so that one run covers them all."""
 SHORTEST_PAUSE = timedelta(seconds=30)
 LONGEST_PAUSE = timedelta(hours=1)
 
@@ -39,7 +40,7 @@ def _release_from_upload(run: Run) -> None:
     # The lock waits for a worker that is deciding, at this moment, to let the run wait.
     queued = Run.objects.filter(pk=run.pk, status=Status.QUEUED)
     phase = queued.select_for_update().values_list("phase", flat=True).first()
-    if phase == Phase.UPLOAD and not has_pending_upload(run.product):
+    if phase == Phase.UPLOAD and not awaits_upload(run.product, run.created_at):
         queued.update(phase=Phase.QUESTIONS)
         wake_run(run)
 
@@ -67,7 +68,7 @@ def _start_longest_waiting() -> None:
         elif pipeline.tried_at and pipeline.tried_pipeline != pipeline.pk:
             due.append((pipeline.tried_at, pipeline, Trigger.MANUAL))
     for since, pipeline, trigger in sorted(due, key=lambda entry: entry[0]):
-        if has_pending_upload(pipeline.product):
+        if awaits_upload(pipeline.product, since + GATHERING):
             continue
         try:
             start_run(SYSTEM, pipeline.product, trigger=trigger)

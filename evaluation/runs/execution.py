@@ -7,12 +7,12 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from documents.corpus import ever_had_documents, has_pending_upload
+from documents.corpus import ever_had_documents
 from evaluation.runs import ending, leases
 from evaluation.runs.held import HeldCorpus
 from evaluation.runs.models import Phase, QuestionSource, Run, Status, Workload
 from evaluation.runs.recording import record
-from evaluation.runs.starting import questions_to_score, wake_run
+from evaluation.runs.starting import awaits_upload, questions_to_score, wake_run
 from evaluation.runs.submitted import submitted_retrieval
 from pipelines.searching import Search, SearchError, open_search
 from questions.models import QuestionVersion
@@ -44,10 +44,10 @@ def give_up(run_id: str) -> None:
 
 @transaction.atomic
 def _begin(run: Run) -> bool:
-    """Fix the corpus version. While an upload is being read, its end will wake the run again."""
+    """Fix the corpus version. While an earlier upload is being read, its end will wake the run again."""
     if run.holds_slot:
         leases.write(run, phase=Phase.UPLOAD)
-        if has_pending_upload(run.product):
+        if awaits_upload(run.product, run.created_at):
             return False
         if run.kind == "builtin" and not ever_had_documents(run.product):
             ending.fail(run, message("None of the uploaded files could be read."))

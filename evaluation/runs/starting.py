@@ -1,6 +1,7 @@
 """Starting a run: what it will measure is frozen here, and a worker is woken."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -127,6 +128,11 @@ def wake_run(run: Run) -> None:
 
 def slot_holder() -> Run | None:
     return Run.objects.filter(holds_slot=True, status__in=RETRIEVING).first()
+
+
+def awaits_upload(product: Product, accepted_by: datetime) -> bool:
+    """Later uploads do not count, or a steady stream of them would hold a run back for ever."""
+    return product.uploads.filter(finished_at=None, created_at__lte=accepted_by).exists()
 
 
 def _check_can_search(product: Product, pipeline: Pipeline) -> None:

@@ -2,10 +2,13 @@ from unittest.mock import Mock
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db.models import F
 
 from documents.corpus import corpus_at
 from documents.products import update_product
 from documents.uploads.accepting import accept_upload
+from documents.uploads.reading import read_upload
+from evaluation.runs.automatic import GATHERING
 from evaluation.runs.models import Run
 from pipelines.editing import make_live
 from pipelines.models import Pipeline
@@ -54,6 +57,27 @@ def test_thirty_files_uploaded_during_a_run_get_one_further_run(handbook, api, u
         (1, "completed"),
         (4, "completed"),
     ]
+
+
+def test_a_steady_stream_of_uploads_delays_the_alert_only_for_a_while(handbook, actor, api, evaluate, work):
+    def send(name):
+        return accept_upload(actor, handbook, [(name, ContentFile(b"Leer."))]).pk
+
+    evaluate(handbook)
+    ruinous, second = send("preise.md"), send("2.md")
+    read_upload(ruinous)
+    work(only="runs.")
+    assert Run.objects.count() == 1
+
+    handbook.uploads.update(finished_at=F("finished_at") - GATHERING)
+    third = send("3.md")
+    read_upload(second)
+    work(only="runs.")
+    send("4.md")
+    read_upload(third)
+    work(only="runs.")
+    run = latest(api)
+    assert (run["corpus_version"], run["alert_level"], Run.objects.count()) == (4, "critical", 2)
 
 
 def test_each_changed_product_gets_its_run_longest_waiting_first(handbook, actor, upload, work):

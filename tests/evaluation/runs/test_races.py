@@ -91,7 +91,7 @@ def test_two_looks_at_one_change_start_one_run(shop, overtake):
         automatic.start_due()
         cancel_run(SYSTEM, Run.objects.get())
 
-    overtake(automatic, "has_pending_upload", automatic.start_due, start_and_end)
+    overtake(automatic, "awaits_upload", automatic.start_due, start_and_end)
     assert Run.objects.count() == 1
 
 
