@@ -1,18 +1,22 @@
 """What a run with answers will cost, before it starts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 
-from django.db.models import Avg
+from django.db.models import Avg, Count, Min, Q
 
+from documents.models import Product
 from evaluation.grading.plans import Planned
 from evaluation.runs.models import SCORED
 from graders.editing import graders_of
 from graders.samples import Sample
 from graders.versions import version_of
 from pipelines.generation import answer_request, prompt_of
-from pipelines.models import Kind, Pipeline
+from pipelines.kinds import Kind
+from pipelines.models import Pipeline
 from pipelines.passages import TOP_K
-from questions.sources import questions_for_run
+from questions.sources import fallback_questions
+from questions.spec import QuestionSpec
 from settings_app.claude.estimates import Estimate, estimate
 from settings_app.claude.requests import Request
 from settings_app.models import TenantSettings
@@ -39,9 +43,10 @@ def _requests(pipeline: Pipeline, settings: TenantSettings) -> Iterator[Request]
     ]
     judges = [(planned, judge) for planned in plan if (judge := planned.version.judge)]
     prompt = prompt_of({"config": pipeline.config})
-    for question in questions_for_run(product)[1]:
+    for question, count in _alike(product, [planned for planned, _ in judges]):
         if pipeline.kind == Kind.BUILTIN:
-            yield answer_request(settings.eval_generator_model, prompt, question.question, passages)
+            request = answer_request(settings.eval_generator_model, prompt, question.question, passages)
+            yield from repeat(request, count)
         sample = Sample(
             question.question,
             "x" * USUAL_ANSWER,
@@ -52,4 +57,20 @@ def _requests(pipeline: Pipeline, settings: TenantSettings) -> Iterator[Request]
         )
         for planned, judge in judges:
             if planned.applies_to(question) and not judge.abstention(sample):
-                yield judge.request(sample, settings.eval_judge_model, product.language)
+                yield from repeat(judge.request(sample, settings.eval_judge_model, product.language), count)
+
+
+def _alike(product: Product, plan: Sequence[Planned]) -> list[tuple[QuestionSpec, int]]:
+    """One question for all that cause the same calls, with their number. Passages outweigh their text."""
+    named = {f"named_by_{i}": Q(key__in=each.questions) for i, each in enumerate(plan) if each.questions}
+    groups = product.questions.filter(active=True).values(
+        "answerable",
+        *(["tags"] if any(planned.tags for planned in plan) else []),
+        has_reference=Q(reference_answer__gt=""),
+        has_record=Q(record__isnull=False),
+        **named,
+    )
+    counts = dict(groups.annotate(first=Min("pk"), count=Count("pk")).values_list("first", "count"))
+    if not counts:
+        return [(spec, 1) for spec in fallback_questions(product)]
+    return [(question.spec(), counts[question.pk]) for question in product.questions.filter(pk__in=counts)]

@@ -11,6 +11,7 @@ from graders.models import GraderVersion
 from graders.versions import freeze
 from pipelines.generation import prompt_of, prompt_version
 from questions.models import QuestionVersion
+from questions.spec import QuestionSpec
 from settings_app.claude.asking import NO_KEY
 from settings_app.models import TenantSettings
 
@@ -23,7 +24,7 @@ class Planned:
     questions: list[str]
     threshold: float | None
 
-    def applies_to(self, question: QuestionVersion) -> bool:
+    def applies_to(self, question: QuestionVersion | QuestionSpec) -> bool:
         if not self.tags and not self.questions:
             return True
         wanted = {tag.casefold() for tag in self.tags}

@@ -1,5 +1,6 @@
 """What some calls will probably cost, before any is made."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -29,11 +30,12 @@ class Estimate:
 
 def estimate(requests: Iterable[Request], output_tokens: int = OUTPUT_TOKENS) -> Estimate:
     """Counts on neither stored replies nor Claude's cache, which both make the real cost lower."""
-    calls = [(request.model, Tokens(request.size // BYTES_PER_TOKEN, output_tokens)) for request in requests]
+    calls = Counter((request.model, request.size // BYTES_PER_TOKEN) for request in requests)
+    costs = (count * cost_of(model, Tokens(size, output_tokens)) for (model, size), count in calls.items())
     return Estimate(
-        calls=len(calls),
-        input_tokens=sum(tokens.input for _, tokens in calls),
-        output_tokens=len(calls) * output_tokens,
-        cost=sum((cost_of(model, tokens) for model, tokens in calls), Decimal(0)),
+        calls=calls.total(),
+        input_tokens=sum(count * size for (_, size), count in calls.items()),
+        output_tokens=calls.total() * output_tokens,
+        cost=sum(costs, Decimal(0)),
         budget_left=max(TenantSettings.load().eval_monthly_budget - spent_this_month(), Decimal(0)),
     )

@@ -65,6 +65,16 @@ def test_a_builtin_pipeline_answers_with_its_prompt_and_another_model_judges(api
     assert len(claude.calls) == 10
 
 
+def test_the_estimate_counts_the_calls_that_a_run_makes(api, product, submit_answers, claude):
+    kinds = [{}, {"answerable": False}, {"reference_answer": "Ja."}, {"tags": ["Geld"]}]
+    for number, fields in enumerate(kinds * 3):
+        add_question(product, f"Frage {number}?", {"document": "preise.md"}, id=f"q{number}", **fields)
+    use_graders(product, "relevancy", "correctness", "tone")
+    Grader.objects.filter(slug="tone").update(tags=["geld"], questions=["q4"])
+    submit_answers(product, ["Ja."] * 12, live=True)
+    assert api.get("/api/v1/products/handbook/grading-estimate").json()["calls"] == len(claude.calls) == 16
+
+
 def test_a_builtin_pipeline_without_a_key_keeps_its_retrieval_figures(handbook, evaluate):
     run = evaluate(handbook, include_generation=True)
     assert (run.status, run.metrics["mrr"]) == ("completed", 1)
