@@ -38,6 +38,8 @@ class Grading(models.Model):
 
 
 class Grade(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="grades", db_index=False)
+    """That of the result. Without it, finding a run's failures reads the grades of every run."""
     result = models.ForeignKey(Result, models.CASCADE, related_name="grades", db_index=False)
     grader = models.CharField(max_length=50)
     version = models.ForeignKey(GraderVersion, models.RESTRICT, related_name="grades")
@@ -52,6 +54,7 @@ class Grade(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("result", "grader"), name="grade_per_grader"),)
+        indexes = (models.Index(fields=("run", "outcome", "grader"), name="grade_by_run"),)
 
     def __str__(self) -> str:
         return f"{self.grader}: {self.outcome}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import models
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from evaluation.grading.models import Grade, Grading
@@ -78,11 +78,30 @@ def add_grades(results: Sequence[Result], described: Sequence[dict[str, Any]]) -
         ]
 
 
+def figures_of(run: Run) -> dict[str, dict[str, Any]]:
+    """By grader. While grading goes on, or after it was cancelled, they cover the verdicts so far."""
+    if run.grader_metrics:
+        return dict(run.grader_metrics)
+    grading = Grading.objects.filter(run=run).first()
+    return summarise(grading) if grading else {}
+
+
+def failures_first(run: Run, grader: str | None) -> QuerySet[Result]:
+    """Then the results that were not judged. With a grader, only its verdicts and its results count."""
+    grades = run.grades.filter(grader=grader) if grader else run.grades.all()
+    worst = models.Case(
+        models.When(pk__in=grades.filter(outcome=Outcome.FAIL).values("result"), then=0),
+        models.When(pk__in=grades.filter(outcome=Outcome.ERROR).values("result"), then=1),
+        default=2,
+    )
+    results = run.results.filter(pk__in=grades.values("result")) if grader else run.results.all()
+    return results.only("run", "version", "answer", "scored", "rank").order_by(worst, "pk")
+
+
 @dataclass(frozen=True)
 class Overview:
     grading: Grading
     figures: dict[str, dict[str, Any]]
-    """So far, while grading goes on or after it was cancelled."""
     causes: dict[str, int]
     graded: int
     usage: Usage
@@ -93,7 +112,7 @@ def overview(run: Run) -> Overview | None:
     grading = Grading.objects.filter(run=run).first()
     if grading is None:
         return None
-    grades = Grade.objects.filter(result__run=run)
+    grades = run.grades.all()
     failed = defaultdict(list)
     for pk, scored, rank, answerable, kind in grades.filter(outcome=Outcome.FAIL).values_list(
         "result", "result__scored", "result__rank", "result__version__answerable", "version__kind"
@@ -110,7 +129,7 @@ def overview(run: Run) -> Overview | None:
         graded = max(judged, run.results.filter(pk__lte=grading.done_through).count())
     return Overview(
         grading,
-        run.grader_metrics or summarise(grading),
+        figures_of(run),
         {cause.value: causes[cause] for cause in Cause},
         graded,
         usage_of(account_of(run)),

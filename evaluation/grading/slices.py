@@ -137,6 +137,7 @@ class Slice:
             return False
         grades = [
             Grade(
+                run=self.run,
                 result=result,
                 grader=version.slug,
                 version=version,

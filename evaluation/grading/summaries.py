@@ -21,7 +21,7 @@ def summarise(grading: Grading) -> dict[str, dict[str, Any]]:
     """`Run.grader_metrics`, by slug. A grader that applied to no question is left out."""
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     scores = defaultdict(list)
-    grades = Grade.objects.filter(result__run=grading.run_id)
+    grades = Grade.objects.filter(run=grading.run_id)
     for slug, outcome, score in grades.values_list("grader", "outcome", "score"):
         outcomes[slug][outcome] += 1
         if score is not None:
@@ -56,7 +56,8 @@ def summarise(grading: Grading) -> dict[str, dict[str, Any]]:
 
 def graded_runs(product: Product) -> QuerySet[Run]:
     """The live runs with grader figures, newest first."""
-    return Run.objects.filter(product=product, live=True).exclude(grader_metrics={}).order_by("-published_at")
+    published = Run.objects.filter(product=product, live=True, published_at__isnull=False)
+    return published.exclude(grader_metrics={}).order_by("-published_at")
 
 
 def with_alert_rates(run: Run, figures: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -6,9 +6,9 @@ import random
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from documents.models import Product, Text
+from documents.models import Product
 from documents.quotes import fold
 from documents.texts import load_texts, text_hash
 from evaluation.grading.models import Grade
@@ -44,7 +44,7 @@ def draw(run: Run) -> None:
     lock_labels(run.product)
     if Case.objects.filter(result__run=run).exists():
         return
-    judged = run.results.filter(Exists(verdicts().filter(result=OuterRef("pk"))))
+    judged = run.results.filter(pk__in=verdicts().filter(run=run).values("result"))
     results = list(judged.select_related("version").defer("candidates", "findings").order_by("pk"))
     size = 0 if run.variant else math.ceil(round(len(results) * TenantSettings.load().eval_review_share, 6))
     drawn = set(random.Random(run.pk.int).sample(range(len(results)), size))
@@ -66,9 +66,9 @@ def pair(product: Product, labels: Iterable[Label], run: Run | None = None) -> N
     """Copy each version's verdict on the labelled cases, from one run or from all."""
     by_case = {(label.grader, label.case): label for label in labels}
     grades = verdicts().filter(
-        result__run__product=product,
+        run__product=product,
         result__case__digest__in={case for _, case in by_case},
-        **({"result__run": run} if run else {}),
+        **({"run": run} if run else {}),
     )
     pairs = {
         (label.pk, version): Pair(
@@ -84,16 +84,4 @@ def pair(product: Product, labels: Iterable[Label], run: Run | None = None) -> N
         update_conflicts=True,
         unique_fields=["label", "version"],
         update_fields=["result", "failed", "score"],
-    )
-
-
-def waiting(product: Product) -> QuerySet[Grade]:
-    """The queue: drawn answers without a label, newest run first, in an order that tells nothing."""
-    labels = Label.objects.filter(
-        product=product, grader=OuterRef("grader"), case=OuterRef("result__case__digest")
-    )
-    erased = Text.objects.filter(hash=OuterRef("result__answer"), content="").exclude(hash=text_hash(""))
-    grades = verdicts().filter(result__run__product=product, result__case__drawn=True)
-    return grades.filter(~Exists(labels), ~Exists(erased)).order_by(
-        "-result__run__created_at", "result__case__digest", "pk"
     )

@@ -20,7 +20,6 @@ from documents.texts import load_texts
 from evaluation.grading.models import Grade
 from evaluation.grading.samples import samples_of
 from evaluation.review.calibration import calibrate
-from evaluation.review.drawing import waiting
 from evaluation.review.importing import import_labels
 from evaluation.review.labelling import (
     MAX_NOTE,
@@ -31,6 +30,7 @@ from evaluation.review.labelling import (
     save_labels,
 )
 from evaluation.review.models import Label
+from evaluation.review.queue import waiting
 from evaluation.runs.models import Run
 from graders.judges.rubrics import RUBRIC_POINTS
 from graders.models import GraderVersion
@@ -40,6 +40,7 @@ from web.admin.scope import current_product, remember_product
 from web.menu import MenuItem, Section
 
 SHOWN_KINDS = 30
+SHOWN_VERSIONS = 12
 OFFERED_RUNS = 30
 
 
@@ -84,8 +85,7 @@ def review(request: HttpRequest) -> HttpResponse:
     # The version last used, which after an undone edit is not the highest.
     versions = sorted(judges.exclude(model=""), key=lambda each: (each.pk in current, each.number))
     newest = {version.slug: version for version in versions}
-    queue = waiting(product).order_by().values_list("grader")
-    counts = dict(queue.annotate(count=Count("result__case__digest", distinct=True)))
+    counts = dict(waiting(product).order_by().values_list("grader").annotate(count=Count("pk")))
     return render_page(
         request,
         "review/overview.html",
@@ -106,7 +106,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
     here = f"{request.path}?product={product.slug}&skip={skipped}"
     if (form := LabelForm(request.POST or None)).is_valid():
         choice = form.cleaned_data["choice"]
-        result = get_object_or_404(Grade, pk=form.cleaned_data["grade"], result__run__product=product).result
+        result = get_object_or_404(Grade, pk=form.cleaned_data["grade"], run__product=product).result
         failed, score = (None, int(choice)) if choice.isdecimal() else (choice == "fail", None)
         opinion = Opinion(result.key, slug, failed, score, form.cleaned_data["note"])
         save_labels(actor_of(request), result.run, [opinion])
@@ -123,7 +123,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
         version=grade and grade.version,
         sample=grade and samples_of([grade.result])[grade.result_id],
         points=grade and RUBRIC_POINTS.get(grade.version.kind),
-        left=max(grades.order_by().values("result__case__digest").distinct().count() - skipped, 1),
+        left=max(grades.count() - skipped, 1),
         skipped=skipped,
         here=here,
         last=mine.order_by("-created_at").first(),
@@ -149,6 +149,7 @@ def calibration(request: HttpRequest, digest: str) -> HttpResponse:
     )
     by_result = {grade.result_id: grade for grade in grades}
     answers = load_texts(grade.result.answer or "" for grade in grades)
+    versions = GraderVersion.objects.filter(product=version.product, slug=version.slug).exclude(model="")
     return render_page(
         request,
         "review/calibration.html",
@@ -156,9 +157,7 @@ def calibration(request: HttpRequest, digest: str) -> HttpResponse:
         product=remember_product(request, version.product),
         calibration=found,
         limits=settings,
-        versions=GraderVersion.objects.filter(product=version.product, slug=version.slug).order_by("-number")[
-            :12
-        ],
+        versions=versions.order_by("-number")[:SHOWN_VERSIONS],
         page=shown,
         rows=[
             (pair, grade := by_result.get(pair.result_id), grade and answers.get(grade.result.answer or ""))

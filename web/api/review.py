@@ -14,10 +14,10 @@ from rest_framework.response import Response
 from accounts.roles import Role
 from evaluation.grading.samples import samples_of
 from evaluation.review.calibration import calibrate, calibrate_run
-from evaluation.review.drawing import waiting
 from evaluation.review.importing import import_labels
 from evaluation.review.labelling import MAX_NOTE, Opinion, delete_label, failure_kinds, save_labels
 from evaluation.review.models import Label
+from evaluation.review.queue import waiting
 from evaluation.runs.models import Run
 from graders.models import GraderVersion
 from settings_app.models import TenantSettings

@@ -37,9 +37,11 @@ class Migration(migrations.Migration):
                 ('marks', models.JSONField(blank=True, default=list)),
                 ('details', models.JSONField(blank=True, default=list)),
                 ('result', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='grades', to='runs.result')),
+                ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='grades', to='runs.run')),
                 ('version', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='grades', to='graders.graderversion')),
             ],
             options={
+                'indexes': [models.Index(fields=['run', 'outcome', 'grader'], name='grade_by_run')],
                 'constraints': [models.UniqueConstraint(fields=('result', 'grader'), name='grade_per_grader')],
             },
         ),

@@ -59,6 +59,21 @@ def test_the_queue_is_a_blind_random_share_and_labels_empty_it(api, web, run):
     assert api.get(f"{P}/review-queue").json()["count"] == 1
 
 
+def test_the_queue_holds_each_answer_of_the_recent_runs_once(
+    api, product, submit_answers, claude, monkeypatch
+):
+    def queued():
+        return [(each["run_id"], each["answer"]) for each in api.get(f"{P}/review-queue").json()["results"]]
+
+    use_graders(product, "tone")
+    old, _, new = (str(submit_answers(product, [answer]).pk) for answer in "abb")
+    assert queued() == [(new, "b"), (old, "a")]
+    monkeypatch.setattr("evaluation.review.queue.ENOUGH_ANSWERS", 1)
+    set_claude(anthropic_api_key="sk-ant-wrong")
+    submit_answers(product, ["not judged"])
+    assert queued() == [(new, "b")]
+
+
 def test_notes_are_tallied_whatever_their_case_or_accents_encoding(api, run):
     notes = ["yanlış tutar", "YANLIŞ TUTAR", "yanlıs\u0327 tutar"]
     send(api, run, "\n".join(["id,grader,verdict,note", *(f"q{n},tone,fail,{notes[n]}" for n in range(3))]))

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.db.models import Case, Exists, OuterRef, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -11,11 +10,9 @@ from django.utils.translation import gettext as _
 from accounts.roles import Role
 from documents.texts import load_texts
 from evaluation.grading.estimating import estimate_run
-from evaluation.grading.models import Grade
-from evaluation.grading.reading import answer_cause, grades_of, overview
+from evaluation.grading.reading import answer_cause, failures_first, figures_of, grades_of, overview
 from evaluation.runs.models import Run
 from graders.editing import graders_of
-from graders.samples import Outcome
 from pipelines.kinds import Kind
 from settings_app.models import TenantSettings
 from web.admin.pages import page, paginate, render_page
@@ -47,17 +44,9 @@ def answers(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """Failures first. `?grader=` narrows the verdicts to one grader's."""
     run = get_object_or_404(Run, pk=run_id)
     remember_product(request, run.product)
-    found = overview(run)
-    figures = found.figures if found else {}
+    figures = figures_of(run)
     slug = request.GET["grader"] if request.GET.get("grader") in figures else None
-    grades = Grade.objects.filter(result=OuterRef("pk"), **({"grader": slug} if slug else {}))
-    worst = Case(
-        When(Exists(grades.filter(outcome=Outcome.FAIL)), then=0),
-        When(Exists(grades.filter(outcome=Outcome.ERROR)), then=1),
-        default=2,
-    )
-    results = run.results.filter(Exists(grades)) if slug else run.results.all()
-    shown = paginate(request, results.select_related("version").order_by(worst, "pk"), 25)
+    shown = paginate(request, failures_first(run, slug).prefetch_related("version"), 25)
     by_result = grades_of(list(shown))
     texts = load_texts(result.answer for result in shown)
     rows = [
