@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 # Larger batches fall out of the processor's cache, and smaller ones reread the weights too often.
 _BATCH_TOKENS = 1024
-_PADDING_SHARE = 0.04
+_FEWEST_TOKENS = 128
 # No model reads further than this, and the tokenizer would work through the whole text.
 _CHARACTERS_PER_TOKEN = 40
 
@@ -68,19 +68,15 @@ def _run(
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Longest first, so that the threads finish together on the short ones."""
-    budget = min(_BATCH_TOKENS, max(sum(lengths) // thread_count(), 128))
-    batch: list[int] = []
-    padding = 0
-    for position in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        if batch:
-            width = lengths[batch[0]]
-            padding += width - lengths[position]
-            if width * (len(batch) + 1) > budget or padding > _BATCH_TOKENS * _PADDING_SHARE:
-                yield batch
-                batch, padding = [], 0
-        batch.append(position)
-    yield batch
+    """Longest first, and ever smaller towards the end, so that the threads finish together."""
+    waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
+    tokens_left, threads = sum(lengths), thread_count()
+    while waiting:
+        budget = min(_BATCH_TOKENS, max(tokens_left // (2 * threads - 1), _FEWEST_TOKENS))
+        size = min(max(budget // lengths[waiting[-1]], 1), len(waiting))
+        batch = [waiting.pop() for _ in range(size)]
+        tokens_left -= sum(lengths[position] for position in batch)
+        yield batch
 
 
 def _padded(

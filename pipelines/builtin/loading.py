@@ -13,13 +13,13 @@ from django.conf import settings
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from pipelines import catalogue
+from pipelines.builtin.packing import pack
 from pipelines.catalogue import ModelRef
 from pipelines.fetching import fetch
 
 logger = logging.getLogger(__name__)
 
 _OPTIONS: dict[str, Any] = {"device": "cpu", "local_files_only": True, "trust_remote_code": False}
-_BERT_LIKE = {"bert", "roberta", "xlm-roberta"}
 
 _loaded: OrderedDict[ModelRef, Any] = OrderedDict()
 
@@ -62,28 +62,16 @@ def _remember(model: ModelRef, load: Callable[[Path], Any]) -> Any:
 
 def _load_embedder(folder: Path) -> SentenceTransformer:
     model = SentenceTransformer(str(folder), model_kwargs=_float32(), **_OPTIONS)
-    if getattr(model[1], "pooling_mode", None) == "cls":
-        _finish_first_token_only(model[0].auto_model)
+    pack(model[0].auto_model, first_token_only=getattr(model[1], "pooling_mode", None) == "cls")
     return model
 
 
 def _load_ranker(folder: Path) -> CrossEncoder:
     model = CrossEncoder(str(folder), model_kwargs=_float32(), **_OPTIONS)
-    _finish_first_token_only(model[0].auto_model)
+    pack(model[0].auto_model, first_token_only=True)
     return model
 
 
 def _float32() -> dict[str, Any]:
     # Some models are published in bfloat16, which most processors only emulate.
     return {"dtype": torch.float32, "use_safetensors": True}
-
-
-def _finish_first_token_only(model: Any) -> None:
-    """Where only the first token's output is read, the last layer can drop all the others.
-
-    They are needed up to its attention; what follows is three quarters of the layer's work.
-    """
-    if model.config.model_type in _BERT_LIKE:
-        model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(
-            lambda _, states: tuple(state[:, :1] for state in states)
-        )
