@@ -66,6 +66,15 @@ def send(api, method, path, body="", content_type="application/json"):
     return reply
 
 
+def json_requests(schema, operations):
+    for operation, known in operations:
+        body = schema["paths"][operation.path][operation.method].get("requestBody", {})
+        if "application/json" in body.get("content", {}):
+            names = [part[1:-1] for part in operation.path.split("/") if part.startswith("{")]
+            path = operation.path.format_map({name: known.get(name, 1) for name in names})
+            yield operation.method.upper(), path
+
+
 def send_case(api, case, known):
     parts = {
         name: quote(str(known.get(name, value)), safe="") for name, value in case.path_parameters.items()
@@ -121,13 +130,22 @@ def test_generated_requests_get_a_documented_reply(operations, api, mode):
 
 def test_json_that_cannot_be_stored_gets_a_400_everywhere(schema, operations, api):
     statuses = {}
-    for operation, known in operations:
-        body = schema["paths"][operation.path][operation.method].get("requestBody", {})
-        if "application/json" in body.get("content", {}):
-            names = [part[1:-1] for part in operation.path.split("/") if part.startswith("{")]
-            path = operation.path.format_map({name: known.get(name, 1) for name in names})
-            for kind, text in UNSTORABLE.items():
-                statuses[operation.label, kind] = send(api, operation.method.upper(), path, text).status_code
+    for method, path in json_requests(schema, operations):
+        for kind, text in UNSTORABLE.items():
+            statuses[method, path, kind] = send(api, method, path, text).status_code
     # Some routes look up their object, which does not exist here, before they read the body.
     assert {key: status for key, status in statuses.items() if status not in (400, 404)} == {}
     assert list(statuses.values()).count(400) > 100
+
+
+def test_a_misspelt_field_is_refused_everywhere_and_a_reply_may_be_sent_back(schema, operations, api):
+    misspelt, echoed = {}, {}
+    for method, path in json_requests(schema, operations):
+        misspelt[method, path] = send(api, method, path, '{"mispelt": true}')
+        if method != "POST" and (read := api.get(path)).status_code == 200:
+            echoed[method, path] = send(api, method, path, read.content)
+    assert [key for key, reply in misspelt.items() if reply.status_code not in (400, 404, 409)] == []
+    assert sum("mispelt" in reply.text for reply in misspelt.values()) > 20
+    # The live pipeline cannot be changed.
+    assert {key: reply.text for key, reply in echoed.items() if reply.status_code not in (200, 409)} == {}
+    assert len(echoed) >= 6

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.generics import GenericAPIView
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import Serializer
 
 from accounts.actors import Actor, actor_of
 from accounts.roles import Role
@@ -36,18 +36,30 @@ class ApiView(GenericAPIView):
             raise NotFound(_("There is no product yet."))
         return found[0]
 
-    def valid(self, serializer: type[BaseSerializer], *, partial: bool = False, strict: bool = False) -> Any:
-        """The request's body, validated. With `strict` a misspelt field is an error, not a silent default."""
-        checker: Any = serializer(data=self.request.data, partial=partial)
-        if strict and (unknown := [name for name in self.request.data if name not in checker.fields]):
+    def valid(
+        self,
+        serializer: type[Serializer],
+        *,
+        partial: bool = False,
+        echoed: type[Serializer] = Serializer,
+        strict: bool = True,
+    ) -> Any:
+        """The request's body, validated. A misspelt field is an error, not a silent default.
+
+        The fields of `echoed` are passed over, so that a reply can be edited and sent back.
+        `strict=False` is for a body whose other fields the use case checks.
+        """
+        checker = serializer(data=self.request.data, partial=partial)
+        known = {*checker.fields, *echoed().fields}
+        if strict and (unknown := [name for name in self.request.data if name not in known]):
             raise ValidationError({name[:100]: _("There is no such field.") for name in unknown[:10]})
         return _validated(checker)
 
-    def valid_query(self, serializer: type[BaseSerializer]) -> Any:
+    def valid_query(self, serializer: type[Serializer]) -> Any:
         """The request's query string, validated."""
         return _validated(serializer(data=self.request.query_params.dict()))
 
 
-def _validated(serializer: BaseSerializer) -> Any:
+def _validated(serializer: Serializer) -> Any:
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data

@@ -40,7 +40,7 @@ class ChannelBase(ApiView):
     serializer_class = ChannelSerializer
 
     def save(self, channel: Channel, status: int) -> Response:
-        for name, value in self.valid(ChannelSerializer, partial=bool(channel.pk), strict=True).items():
+        for name, value in self.valid(ChannelSerializer, partial=bool(channel.pk)).items():
             setattr(channel, name, value)
         secret = save_channel(self.actor, channel)
         return Response(ChannelSerializer(channel, context={"secret": secret}).data, status=status)

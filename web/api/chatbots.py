@@ -70,7 +70,7 @@ class TrialView(ChatbotView):
     )
     def post(self, request: Request, product: str, slug: str) -> Response:
         """Ask an `http` pipeline three of the product's questions, without making a run."""
-        answers = self.valid(TrialRequestSerializer, strict=True)["include_generation"]
+        answers = self.valid(TrialRequestSerializer)["include_generation"]
         trials = try_chatbot(self.actor, self.pipeline(product, slug), answers=answers)
         return Response({"results": TrialSerializer(trials, many=True).data})
 

@@ -57,7 +57,7 @@ class BaselineView(ApiView):
     def put(self, request: Request, product: str) -> Response:
         """Have the gate compare with this run, and not with the live run before."""
         found = self.product(product)
-        run = _run(self.valid(shapes.PinSerializer)["run_id"])
+        run = _run(self.valid(shapes.PinSerializer, echoed=RunSerializer)["run_id"])
         pin(self.actor, found, run)
         return Response(describe_run(run))
 

@@ -157,7 +157,7 @@ class OneDocument(ApiView):
     @transaction.atomic
     def patch(self, request: Request, product: str, id: str) -> Response:
         """Switch a document on or off, or put back a version, which also undoes a deletion."""
-        change: dict[str, Any] = self.valid(DocumentChangeSerializer)
+        change: dict[str, Any] = self.valid(DocumentChangeSerializer, echoed=DocumentDetailSerializer)
         document = document_in(self.product(product), id, deleted_too="version" in change)
         if "version" in change:
             roll_back(self.actor, document, change["version"])

@@ -62,7 +62,9 @@ class ExperimentView(ExperimentApiView):
     def patch(self, request: Request, product: str, pk: int) -> Response:
         """Rename it."""
         experiment = self.experiment(product, pk)
-        if name := self.valid(shapes.ExperimentNameSerializer, partial=True):
+        if name := self.valid(
+            shapes.ExperimentNameSerializer, partial=True, echoed=shapes.StandingsSerializer
+        ):
             rename_experiment(self.actor, experiment, **name)
         return Response(describe_standings(experiment))
 

@@ -87,7 +87,7 @@ class GradersView(ApiView):
 
     @extend_schema(request=GraderSerializer, responses={201: GraderSerializer})
     def post(self, request: Request, product: str) -> Response:
-        grader = Grader(product=self.product(product), **self.valid(GraderSerializer, strict=True))
+        grader = Grader(product=self.product(product), **self.valid(GraderSerializer))
         return Response(GraderSerializer(save_grader(self.actor, grader)).data, status=201)
 
 
@@ -108,7 +108,7 @@ class GraderView(ApiView):
     def patch(self, request: Request, product: str, slug: str) -> Response:
         """Changed options make a new version when the grader is next used."""
         grader = self.grader(product, slug)
-        changes = self.valid(GraderSerializer, partial=True, strict=True)
+        changes = self.valid(GraderSerializer, partial=True)
         if (changes.get("slug", slug), changes.get("kind", grader.kind)) != (slug, grader.kind):
             raise ValidationError(_("A grader's short name and kind cannot be changed."))
         changes["options"] = grader.options | changes.get("options", {})
@@ -141,7 +141,7 @@ class TrialView(ApiView):
     @extend_schema(request=TrialSerializer, responses=VerdictSerializer)
     def post(self, request: Request, product: str) -> Response:
         """Try a grader on one answer without saving it. A judge's call counts towards the budget."""
-        owner, data = self.product(product), self.valid(TrialSerializer, strict=True)
+        owner, data = self.product(product), self.valid(TrialSerializer)
         sample = Sample(
             data["question"],
             data["answer"],

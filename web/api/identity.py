@@ -132,7 +132,7 @@ class UserView(ApiView):
     def patch(self, request: Request, id: int) -> Response:
         """409 if no admin with a password would remain."""
         user = _member(id)
-        if role := self.valid(UserChangeSerializer).get("role"):
+        if role := self.valid(UserChangeSerializer, echoed=InvitationSerializer).get("role"):
             users.set_role(self.actor, user, Role(role))
         return Response(UserSerializer(user).data)
 

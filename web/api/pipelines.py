@@ -78,7 +78,7 @@ class PipelinesView(ApiView):
     def post(self, request: Request, product: str) -> Response:
         """Any kind but `builtin` needs `avs-admin`."""
         pipeline = Pipeline(product=self.product(product))
-        _apply(pipeline, self.valid(PipelineHeadSerializer), request.data)
+        _apply(pipeline, self.valid(PipelineHeadSerializer, strict=False), request.data)
         return Response(pipeline_json(save_pipeline(self.actor, pipeline)), status=201)
 
 
@@ -96,7 +96,7 @@ class PipelineView(ApiView):
     def patch(self, request: Request, product: str, slug: str) -> Response:
         """409 for the live pipeline: copy it and promote the copy."""
         pipeline = self.pipeline(product, slug)
-        _apply(pipeline, self.valid(PipelineHeadSerializer, partial=True), request.data)
+        _apply(pipeline, self.valid(PipelineHeadSerializer, partial=True, strict=False), request.data)
         return Response(pipeline_json(save_pipeline(self.actor, pipeline)))
 
     @extend_schema(responses={204: None})

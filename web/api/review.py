@@ -148,7 +148,8 @@ class RunLabelsView(ApiView):
     def post(self, request: Request, run_id: UUID) -> Response:
         """Label one answer of this run with `failed` or, for a rubric, `score`."""
         run = get_object_or_404(Run, pk=run_id)
-        [label] = save_labels(self.actor, run, [Opinion(**self.valid(OpinionSerializer))])
+        opinion = Opinion(**self.valid(OpinionSerializer, echoed=LabelSerializer))
+        [label] = save_labels(self.actor, run, [opinion])
         return Response(LabelSerializer(label).data, status=201)
 
 

@@ -28,7 +28,7 @@ class ScheduleView(ApiView):
 
     def put(self, request: Request, product: str) -> Response:
         """Set when the product is evaluated, whether or not anything has changed."""
-        schedule = Schedule(product=self.product(product), **self.valid(ScheduleSerializer, strict=True))
+        schedule = Schedule(product=self.product(product), **self.valid(ScheduleSerializer))
         save_schedule(self.actor, schedule)
         return Response(ScheduleSerializer(schedule).data)
 

@@ -36,7 +36,7 @@ class SettingsView(ApiView):
 
     def patch(self, request: Request) -> Response:
         """Change settings. New thresholds apply to the current state at once; past runs keep theirs."""
-        values = self.valid(SettingsSerializer, partial=True, strict=True)
+        values = self.valid(SettingsSerializer, partial=True)
         return Response(SettingsSerializer(change_settings(self.actor, values)).data)
 
 

@@ -99,7 +99,7 @@ class OneQuestion(ApiView):
     def patch(self, request: Request, product: str, key: str) -> Response:
         """Switching a draft on approves it."""
         question = find_question(self.product(product), key)
-        revision = self.valid(shapes.RevisionSerializer).get("revision")
+        revision = self.valid(shapes.RevisionSerializer, strict=False).get("revision")
         saved = change_question(self.actor, question, shapes.writable(request.data), revision)
         return Response(shapes.saved_json(saved))
 

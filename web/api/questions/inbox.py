@@ -75,7 +75,8 @@ class InboxEntry(ApiView):
     @extend_schema(request=InboxChangeSerializer, responses=InboxItemSerializer)
     def patch(self, request: Request, product: str, pk: int) -> Response:
         item = get_object_or_404(self.product(product).inbox, pk=pk)
-        inbox.set_dismissed(self.actor, item, self.valid(InboxChangeSerializer)["dismissed"])
+        change = self.valid(InboxChangeSerializer, echoed=InboxItemSerializer)
+        inbox.set_dismissed(self.actor, item, change["dismissed"])
         return Response(InboxItemSerializer(item).data)
 
     @extend_schema(responses={204: None})

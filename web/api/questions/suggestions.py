@@ -39,6 +39,7 @@ class Suggestions(ApiView):
     @extend_schema(request=AcceptanceSerializer, responses=shapes.SavedQuestionSerializer)
     def post(self, request: Request, product: str, key: str) -> Response:
         """Accept a suggestion by sending it back."""
-        question, body = find_question(self.product(product), key), self.valid(AcceptanceSerializer)
+        question = find_question(self.product(product), key)
+        body = self.valid(AcceptanceSerializer, echoed=SuggestionSerializer)
         saved = accept(self.actor, question, body["evidence"], body["replaces"], body.get("revision"))
         return Response(shapes.saved_json(saved))
