@@ -1,14 +1,16 @@
+import ast
 import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.conf import settings
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from accounts import audit
 from accounts.actors import SYSTEM
 from accounts.models import AuditEntry
-from web.admin.identity.audit_words import NOUNS, VERBS
+from accounts.roles import Role
+from web.admin.identity.audit_words import DETAILS, NOUNS, VERBS
 
 
 def test_secrets_handed_in_by_mistake_are_not_stored(tenant):
@@ -55,13 +57,34 @@ def test_times_in_details_are_shown_like_other_times(web):
     assert re.search(r"06\.05\.2031,? 09:08", page)
 
 
-def test_every_action_in_the_code_has_words():
+def test_details_are_shown_in_the_readers_language(web):
+    audit.record(SYSTEM, "user.change", role="avs-viewer", live=False, eval_gate_ratio=0.9, granted_hosts=[])
+    page = web.get("/admin/audit/", headers={"Accept-Language": "de"}).text
+    with translation.override("de"):
+        assert f"Rolle: {Role.VIEWER.label}<" in page
+    assert "Live: Nein<" in page
+    assert "Freigegebene Hosts: –<" in page
+    assert ": 0,9<" in page
+    assert "eval_gate_ratio" not in page
+
+
+def test_every_action_and_detail_in_the_code_has_words():
     packages = [
         path.parent for path in settings.BASE_DIR.glob("*/__init__.py") if path.parent.name != "tests"
     ]
-    source = "".join(path.read_text() for package in packages for path in package.rglob("*.py"))
-    calls = re.findall(r"\brecord\(\s*[\w.()]+,([^,)]+)", source)
-    actions = {action for call in calls for action in re.findall(r'"(\w+)\.(\w+)"', call)}
+    sources = [path.read_text() for package in packages for path in package.rglob("*.py")]
+    sources = [source for source in sources if re.search(r"accounts(\.| import )audit", source)]
+    lines = re.findall(r"(?:\brecord\(|\baction = ).*", "".join(sources))
+    actions = {action for line in lines for action in re.findall(r'"(\w+)\.(\w+)"', line)}
+    details = {
+        keyword.arg
+        for source in sources
+        for call in ast.walk(ast.parse(source))
+        if isinstance(call, ast.Call) and ast.unparse(call.func) in ("record", "audit.record")
+        for keyword in call.keywords
+        if keyword.arg
+    }
     assert len(actions) > 20
-    missing = sorted(f"{noun}.{verb}" for noun, verb in actions if noun not in NOUNS or verb not in VERBS)
-    assert missing == [], "Add their words to web/admin/identity/audit_words.py"
+    assert len(details) > 20
+    missing = [f"{noun}.{verb}" for noun, verb in actions if noun not in NOUNS or verb not in VERBS]
+    assert [*missing, *details - DETAILS.keys()] == [], "Add their words to web/admin/identity/audit_words.py"
