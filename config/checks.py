@@ -33,7 +33,7 @@ def _malformed() -> Iterator[tuple[str, str]]:
             yield f"Key {position} of AVS_ENCRYPTION_KEYS is malformed.", "Use 32 random bytes in Base64."
     for network in settings.AVS_OUTBOUND_ALLOW:
         try:
-            ipaddress.ip_network(network.strip(), strict=False)
+            ipaddress.ip_network(network, strict=False)
         except ValueError:
             yield f"{network!r} in AVS_OUTBOUND_ALLOW is not a network.", "Write it as 10.1.0.0/16."
 

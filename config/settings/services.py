@@ -12,19 +12,19 @@ AVS_BASE_DOMAIN = env.str("AVS_BASE_DOMAIN", default="localhost").lower()
 AVS_SCHEME = env.str("AVS_SCHEME", default="http")
 AVS_PORT = env.int("AVS_PORT", default=443 if AVS_SCHEME == "https" else 8000)
 AVS_METRICS_TOKEN = env.str("AVS_METRICS_TOKEN", default="")
-AVS_OUTBOUND_ALLOW = env.list("AVS_OUTBOUND_ALLOW", default=[])
+AVS_OUTBOUND_ALLOW = env.list("AVS_OUTBOUND_ALLOW", cast=str.strip, default=[])
 ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", default=None)
 
 AVS_EMBEDDERS = [
     "ibm-granite/granite-embedding-107m-multilingual",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "sentence-transformers/all-MiniLM-L6-v2",
-    *env.list("AVS_EMBEDDERS", default=[]),
+    *env.list("AVS_EMBEDDERS", cast=str.strip, default=[]),
 ]
 AVS_RANKERS = [
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     "cross-encoder/ms-marco-MiniLM-L6-v2",
-    *env.list("AVS_RANKERS", default=[]),
+    *env.list("AVS_RANKERS", cast=str.strip, default=[]),
 ]
 AVS_MODEL_THREADS = env.int("AVS_MODEL_THREADS", default=0)
 AVS_MODELS_IN_MEMORY = env.int("AVS_MODELS_IN_MEMORY", default=3)

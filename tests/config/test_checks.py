@@ -1,3 +1,4 @@
+import runpy
 import secrets
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from config.home import StartupError
 from config.processes import run_web
 from config.runtime import environment
+from config.settings import services
 from config.startup import prepare_database, refuse_unsafe_settings
 
 
@@ -46,6 +48,13 @@ def test_production_does_not_make_up_keys_for_a_shared_database(monkeypatch):
 
     with pytest.raises(StartupError, match="Set AVS_ENCRYPTION_KEYS"), environment():
         pass
+
+
+@pytest.mark.parametrize("name", ["AVS_OUTBOUND_ALLOW", "AVS_EMBEDDERS", "AVS_RANKERS"])
+def test_a_list_may_have_spaces_after_its_commas(monkeypatch, name):
+    monkeypatch.setenv(name, "first, second")
+
+    assert runpy.run_path(services.__file__)[name][-2:] == ["first", "second"]
 
 
 def test_a_pooler_that_shares_sessions_is_refused(monkeypatch):
