@@ -57,6 +57,8 @@ CELERY_RESULT_EXPIRES = 120
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "io"
 CELERY_TASK_TIME_LIMIT = 900
+# Otherwise Celery connects anew for each task. `config.celery` applies the database's own settings instead.
+CELERY_DB_REUSE_MAX = 10_000
 # A message that cannot be sent is sent by the next sweep, so no request waits for the broker.
 CELERY_TASK_PUBLISH_RETRY = False
 # A worker takes a message only when it is free, so that a live run overtakes waiting experiments.

@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
 
 import psycopg
 import pytest
+from celery.fixups.django import DjangoWorkerFixup
+from celery.signals import task_postrun, task_prerun
 from celery.utils.nodenames import gethostname
 from django.db import connection
 from django.utils import timezone
@@ -155,3 +158,23 @@ def test_a_sweep_sends_only_part_of_one_tenants_backlog(tenant, other_tenant, se
     Job.objects.bulk_create(Job(tenant=each, args=[each.pk], due_at=due) for each in owners)
     jobs.sweep()
     assert (sent.count(tenant.pk), sent.count(other_tenant.pk)) == (jobs.MOST_PER_SWEEP, 1)
+
+
+def test_a_worker_keeps_its_connection_between_tasks_until_it_breaks(db):
+    celery, task = DjangoWorkerFixup(app), app.tasks["test.note"]
+
+    def server_process():
+        celery.on_task_prerun(task)
+        task_prerun.send(task, task=task)
+        found = connection.cursor().execute("SELECT pg_backend_pid()").fetchone()[0]
+        celery.on_task_postrun(task)
+        task_postrun.send(task, task=task, state="SUCCESS")
+        return found
+
+    # A thread has a connection of its own, outside the test's transaction.
+    with ThreadPoolExecutor(1) as worker:
+        first, second = (worker.submit(server_process).result() for _ in range(2))
+        connection.cursor().execute("SELECT pg_terminate_backend(%s, 5000)", [second])
+        third = worker.submit(server_process).result()
+        worker.submit(lambda: connection.close()).result()
+    assert first == second != third
