@@ -44,11 +44,6 @@ def provision(tenant: Tenant, domains: Sequence[str] = (), *, migrate: bool = Tr
         tenant.save(update_fields=["state"])
 
 
-def create_tenant(slug: str, name: str) -> Tenant:
-    with provision(Tenant(slug=slug, name=name)) as tenant:
-        return tenant
-
-
 def domains_of(tenant: Tenant) -> list[str]:
     return list(tenant.domains.order_by("-is_primary", "pk").values_list("domain", flat=True))
 

@@ -27,7 +27,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(sys.exception(), OperationalError | InterfaceError):
-        reply = error_page(request, 503, _("The database does not answer. Try again in a moment."))
-        reply["Retry-After"] = "5"
-        return reply
+        detail = _("The database does not answer. Try again in a moment.")
+        return error_page(request, 503, detail, retry_after=5)
     return error_page(request, 500, _("Something went wrong on our side. The error has been logged."))

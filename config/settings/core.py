@@ -26,7 +26,6 @@ SHARED_APPS = [
     "accounts",
     "django_tenants",
     "unfold.apps.BasicAppConfig",
-    "unfold.contrib.filters",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -49,17 +49,14 @@ site = Site("admin")
 class RoleModelAdmin(ModelAdmin):
     """Roles take the place of Django's permissions, and the use cases' audit entries that of its log."""
 
-    view_role = Role.VIEWER
-    change_role = Role.EDITOR
-
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return actor_of(request).may(self.view_role)
+        return actor_of(request).may(Role.VIEWER)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return actor_of(request).may(self.change_role)
+        return actor_of(request).may(Role.EDITOR)
 
     has_add_permission = has_delete_permission = has_change_permission
 

@@ -1,15 +1,16 @@
 from typing import Any
 
 from cryptography.fernet import Fernet
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django_tenants.utils import schema_context
 
 from accounts import audit
 from accounts.actors import SYSTEM
+from accounts.management.base import RefusingCommand
 from tenants.rotation import rotate_secrets
 
 
-class Command(BaseCommand):
+class Command(RefusingCommand):
     help = "Encrypts all stored secrets anew under the first of AVS_ENCRYPTION_KEYS."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from accounts import audit
 from accounts.actors import SYSTEM
+from accounts.management.base import RefusingCommand
 from config.backup import export_installation
 from tenants.backup import export_tenant
 from tenants.models import Tenant
 
 
-class Command(BaseCommand):
+class Command(RefusingCommand):
     help = "Writes the installation, or one tenant, to a ZIP file. The service may keep running."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="where to write, or - for standard output")

@@ -1,6 +1,6 @@
 """The pages that are open to everyone: signing in and out, invitations and forgotten passwords."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode
@@ -29,9 +29,7 @@ from tenants.context import current_site_name, on_operator_site
 from tenants.errors import Throttled
 from tenants.replies import error_page
 from web.admin.identity.forms import NewPasswordForm, email_field, password_field
-from web.admin.pages import errors_on
-
-View = Callable[..., HttpResponse]
+from web.admin.pages import View, errors_on
 
 
 class SignInForm(forms.Form):
