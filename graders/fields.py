@@ -7,6 +7,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from tenants.storable import is_storable
+
 MAX_LINES = 500
 MAX_LINE_LENGTH = 500
 _MAX_DEPTH = 30
@@ -76,4 +78,4 @@ def _storable(value: Any, depth: int) -> bool:
         value = [*value, *value.values()]
     if isinstance(value, list):
         return depth > 0 and all(_storable(part, depth - 1) for part in value)
-    return not (isinstance(value, str) and "\0" in value)
+    return not isinstance(value, str) or is_storable(value)

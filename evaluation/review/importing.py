@@ -14,6 +14,7 @@ from questions.readers.files import read_table
 from questions.readers.formats import header_key
 from questions.readers.table import BadCell, Table, UnreadableFileError
 from tenants.errors import TooLarge
+from tenants.storable import is_storable
 
 MAX_MEGABYTES = 10
 MAX_LABELS = 10_000
@@ -39,12 +40,10 @@ def _opinion(row: int, cells: dict[str, Any]) -> Opinion:
         if isinstance(cell, BadCell):
             raise ValueError(cell.message)
     texts = {field: "" if cells.get(field) is None else str(cells[field]).strip() for field in _HEADERS}
-    if any(regex.search("[\0\ud800-\udfff]", text) for text in texts.values()):
+    if not all(map(is_storable, texts.values())):
         raise ValueError(_("A cell holds a character that cannot be stored."))
-    verdict, score = (
-        header_key(texts["verdict"][:100]),
-        regex.fullmatch(r"([0-5])(?:[.,]0+)?", texts["score"]),
-    )
+    verdict = header_key(texts["verdict"][:100])
+    score = regex.fullmatch(r"([0-5])(?:[.,]0+)?", texts["score"])
     if texts["verdict"] and verdict not in _FAILED:
         raise ValueError(
             _("“%(verdict)s” is no verdict. Write pass or fail.") % {"verdict": texts["verdict"][:60]}

@@ -57,7 +57,7 @@ def _label(actor: Actor, product: Product, opinion: Opinion, grade: Grade | None
         failed = opinion.score < judge.pass_at
     if failed is None:
         raise ValidationError(_("Give a verdict, pass or fail, or for a rubric a score."))
-    note = " ".join(opinion.note.replace("\0", " ").split())
+    note = " ".join(opinion.note.split())
     if len(note) > MAX_NOTE:
         raise ValidationError(_("A note can have at most %(limit)s characters.") % {"limit": MAX_NOTE})
     case = grade.result.case

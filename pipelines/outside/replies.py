@@ -6,11 +6,11 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 
 from documents.limits import MAX_PAGES
-from documents.texts import storable
 from pipelines.outside.config import RANGES, HttpConfig
 from pipelines.passages import Passage, Retrieval
 from tenants.messages import message
 from tenants.outbound import OutboundError
+from tenants.storable import storable
 
 MAX_TOOL_CALLS = 100
 MAX_NAME = 1000

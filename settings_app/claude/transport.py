@@ -17,9 +17,9 @@ from settings_app.claude.models import Call
 from settings_app.claude.prices import Tokens
 from settings_app.claude.requests import Request
 from tenants.messages import Message, message
+from tenants.storable import storable
 
 State = Call.State
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _UNREACHABLE = message("Claude could not be reached.")
 
 
@@ -80,11 +80,11 @@ def _read(request: Request, stop_reason: str | None, text: str) -> Attempt:
         return Attempt(State.UNUSABLE, error=message("Claude refused to reply."))
     if stop_reason == "end_turn" and text.strip():
         if request.schema is None:
-            return Attempt(State.ANSWERED, _storable(text.strip()))
+            return Attempt(State.ANSWERED, storable(text.strip()))
         with suppress(ValueError, RecursionError):
             content = _respelled(json.loads(text), request.schema)
             if Draft202012Validator(request.schema).is_valid(content):
-                return Attempt(State.ANSWERED, _storable(content))
+                return Attempt(State.ANSWERED, storable(content))
     return Attempt(State.UNUSABLE, error=message("Claude's reply was incomplete or not in the agreed form."))
 
 
@@ -98,14 +98,6 @@ def _respelled(content: Any, schema: dict[str, Any]) -> Any:
         return [_respelled(part, schema.get("items", {})) for part in content]
     choices = {choice.casefold(): choice for choice in schema.get("enum", ()) if isinstance(choice, str)}
     return choices.get(content.casefold(), content) if isinstance(content, str) else content
-
-
-def _storable(content: Any) -> Any:
-    if isinstance(content, dict):
-        return {key: _storable(value) for key, value in content.items()}
-    if isinstance(content, list):
-        return [_storable(value) for value in content]
-    return _UNSTORABLE.sub("\ufffd", content) if isinstance(content, str) else content
 
 
 def _refused(error: anthropic.APIStatusError, model: str) -> Attempt:
@@ -129,7 +121,7 @@ def _refused(error: anthropic.APIStatusError, model: str) -> Attempt:
     if status in (408, 409) or status >= 500:
         unavailable = message("Claude is unavailable (status %(status)s).", status=status)
         return Attempt(State.FAILED, error=unavailable, retry_after=retry_after)
-    detail = _storable(str(error.api_message or status))[:300]
+    detail = storable(str(error.api_message or status))[:300]
     return Attempt(State.REJECTED, error=message("Anthropic rejected the request: %(detail)s", detail=detail))
 
 

@@ -85,7 +85,7 @@ def test_an_unusable_reply_is_an_error_and_is_not_stored(claude, response):
 
 def test_characters_that_postgresql_refuses_are_replaced(claude):
     claude.queue = [message({"reason": "a\0b\ud800", "score": 1})]
-    assert ask_one(REQUEST, "a").content["reason"] == "a\ufffdb\ufffd"
+    assert ask_one(REQUEST, "a").content["reason"] == "a b?"
 
 
 @pytest.mark.parametrize(
