@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from evaluation.scoring.metrics import TOP
+from pipelines.passages import TOP_K
 
-DEPTH = 10
 NOTABLE_SHARE = 0.25
 
 
@@ -35,7 +35,7 @@ class Ranking:
 
     @property
     def position(self) -> int:
-        return self.rank or DEPTH + 1
+        return self.rank or TOP_K + 1
 
     @property
     def hit(self) -> bool:
@@ -52,7 +52,7 @@ class Ranking:
         found = self.rank and self.rank <= len(self.documents)
         return self.documents[self.position - 1] if found else None
 
-    def ahead(self, depth: int = DEPTH) -> Counter[str]:
+    def ahead(self, depth: int = TOP_K) -> Counter[str]:
         """How many of the first `depth` passages stand before the evidence, by document."""
         return Counter(name for name in self.documents[: min(self.position - 1, depth)] if name)
 
@@ -157,8 +157,8 @@ def _suspects(move: Move, changes: Mapping[str, Change], same_pipeline: bool) ->
 
     # Only what stands in the top 5 can have pushed the evidence out of it. Where its own document
     # was rewritten, the rest of the fall needs explaining too.
-    intruders = _intruders(move, changes, TOP if move.broke else DEPTH, same_pipeline)
-    if intruders and (not rewritten or _intruders(move, changes, DEPTH, same_pipeline)):
+    intruders = _intruders(move, changes, TOP if move.broke else TOP_K, same_pipeline)
+    if intruders and (not rewritten or _intruders(move, changes, TOP_K, same_pipeline)):
         return intruders
     return Counter([Suspect(source, Harm.REWRITTEN)] if rewritten and same_pipeline else [])
 

@@ -16,6 +16,7 @@ from evaluation.comparison.pairing import Pairing, QuestionChanges, pair
 from evaluation.runs.models import Level, Run, Status
 from evaluation.scoring.metrics import METRICS
 from evaluation.scoring.paired import Difference
+from pipelines.kinds import Kind
 from settings_app.models import TenantSettings
 
 SETTINGS = ("kind", "config", "language")
@@ -122,7 +123,7 @@ def _scored(run: Run) -> int:
 
 def _what_changed(baseline: Run, candidate: Run, pairing: Pairing) -> WhatChanged:
     documents = changes_between(candidate.product, baseline.corpus_version, candidate.corpus_version)
-    outside = candidate.kind != "builtin"
+    outside = candidate.kind != Kind.BUILTIN
     # A run that stopped early has neither all its results nor its models' revisions.
     whole = bool(baseline.metrics and candidate.metrics)
     trimmed = baseline.details_trimmed or candidate.details_trimmed

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.actors import Actor
 from accounts.audit import record
+from documents.changing import lock
 from documents.models import Product
 from evaluation.comparison.comparing import Comparison, compare, settings_of
 from evaluation.comparison.gate import Verdict
@@ -120,7 +121,8 @@ def _todays_run(pipeline: Pipeline, product: Product, questions: set[tuple[str, 
 
 def _lock(product: Product) -> Pipeline:
     """Hold off other promotions and changes of the corpus, and return the live pipeline."""
-    return Product.objects.select_for_update(no_key=True).get(pk=product.pk).pipelines.get(live=True)
+    lock(product)
+    return product.pipelines.get(live=True)
 
 
 def _restore(actor: Actor, promotion: Promotion) -> Pipeline:

@@ -7,6 +7,7 @@ from evaluation.comparison.attribution import Culprit, Harm
 from evaluation.comparison.comparing import Comparison, WhatChanged
 from evaluation.comparison.conclusion import Conclusion
 from evaluation.comparison.gate import MIN_SHARED
+from pipelines.kinds import Kind
 from tenants.messages import Message, counted_message, message
 
 NAMES_SHOWN = 5
@@ -162,7 +163,7 @@ def _overtaken(comparison: Comparison) -> Message | None:
     ahead = Counter(name for regression in broken for name in regression.displaced_by).most_common(2)
     (document, times), *others = ahead or [("", 0)]
     stands_out = 2 * times > len(broken) > 1 and all(fewer < times for _, fewer in others)
-    if comparison.candidate.kind == "builtin" or not stands_out:
+    if comparison.candidate.kind == Kind.BUILTIN or not stands_out:
         return None
     return message(
         "%(count)s questions broke; in %(blamed)s of them %(document)s has moved into the top 5.",

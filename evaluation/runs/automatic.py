@@ -12,6 +12,7 @@ from documents.models import Product, Upload
 from evaluation.runs.models import Phase, Run, Status, Trigger
 from evaluation.runs.starting import awaits_upload, slot_holder, start_run, wake_run
 from evaluation.runs.state import publish_state, published
+from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from settings_app.models import TenantSettings
 from tenants.context import current_tenant
@@ -52,7 +53,7 @@ def _start_longest_waiting() -> None:
     attempts = Run.objects.filter(product=OuterRef("product"), live=True).order_by("-created_at")
     pipelines = (
         Pipeline.objects.filter(live=True)
-        .exclude(kind="submission")
+        .exclude(kind=Kind.SUBMISSION)
         .annotate(
             tried_version=Subquery(attempts.values("corpus_version")[:1]),
             tried_pipeline=Subquery(attempts.values("pipeline")[:1]),

@@ -12,7 +12,6 @@ from accounts import audit
 from accounts.actors import Actor
 from documents.changing import lock
 from documents.models import Product
-from documents.texts import storable
 from evaluation.runs.held import HeldCorpus
 from evaluation.runs.models import Run
 from evaluation.runs.recording import outcome
@@ -28,6 +27,7 @@ from questions.sources import questions_for_run
 from questions.spec import QuestionSpec
 from tenants.messages import show
 from tenants.outbound import OutboundError
+from tenants.storable import storable
 
 TRIED_QUESTIONS = 3
 SHOWN_CHARACTERS = 4000

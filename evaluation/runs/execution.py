@@ -14,6 +14,7 @@ from evaluation.runs.models import Phase, QuestionSource, Run, Status, Workload
 from evaluation.runs.recording import record
 from evaluation.runs.starting import awaits_upload, questions_to_score, wake_run
 from evaluation.runs.submitted import submitted_retrieval
+from pipelines.kinds import Kind
 from pipelines.searching import Search, SearchError, open_search
 from questions.models import QuestionVersion
 from tenants.messages import Message, message
@@ -49,7 +50,7 @@ def _begin(run: Run) -> bool:
         leases.write(run, phase=Phase.UPLOAD)
         if awaits_upload(run.product, run.created_at):
             return False
-        if run.kind == "builtin" and not ever_had_documents(run.product):
+        if run.kind == Kind.BUILTIN and not ever_had_documents(run.product):
             ending.fail(run, message("None of the uploaded files could be read."))
             return False
         run.product.refresh_from_db(fields=["corpus_version", "language"])
@@ -69,7 +70,7 @@ def _begin(run: Run) -> bool:
 def _catch_up(run: Run) -> None:
     """Evidence may have been waiting for these documents: "preisliste" now means Preisliste.pdf."""
     run.corpus_version = run.product.corpus_version
-    if run.kind == "builtin":
+    if run.kind == Kind.BUILTIN:
         run.pipeline_config["language"] = run.product.language  # Changing it raises the version.
     workload = Workload.objects.get(run=run)
     by_id = QuestionVersion.objects.in_bulk(workload.version_ids)

@@ -9,6 +9,7 @@ from documents.quotes import SearchableText
 from evaluation.runs.models import Run, Workload
 from evaluation.runs.prepared import drop_if_erased, prepared_texts
 from evaluation.scoring.matching import HeldDocument
+from pipelines.kinds import Kind
 from pipelines.passages import Passage
 from pipelines.searching import Search
 from questions.checking import checked_version
@@ -27,7 +28,7 @@ class HeldCorpus:
         self._search = search
         self._documents: dict[str, HeldDocument | None] = {}
         self._searchable = cache(SearchableText)
-        self.searched = run.kind == "builtin"
+        self.searched = run.kind == Kind.BUILTIN
         if drop_if_erased():
             _search_for_quotes.cache_clear()
 

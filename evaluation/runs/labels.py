@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext_lazy as _
 
 from evaluation.scoring.diagnosis import Diagnosis
+from pipelines.kinds import Kind
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -64,8 +65,8 @@ DIAGNOSES: dict[str, Label] = {
 }
 
 MEASURED: dict[str, "StrOrPromise"] = {
-    "builtin": _("Built-in search"),
-    "http": _("Your own system"),
-    "submission": _("Your own system (submitted results)"),
+    Kind.BUILTIN: _("Built-in search"),
+    Kind.HTTP: _("Your own system"),
+    Kind.SUBMISSION: _("Your own system (submitted results)"),
 }
 """By `Run.kind`."""

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from documents.models import Product
+from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from questions.models import QuestionVersion
 
@@ -130,7 +131,7 @@ class Run(models.Model):
 
     @property
     def kind(self) -> str:
-        return str(self.pipeline_config.get("kind", "builtin"))
+        return str(self.pipeline_config.get("kind", Kind.BUILTIN))
 
     @property
     def has_ended(self) -> bool:

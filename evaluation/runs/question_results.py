@@ -11,6 +11,7 @@ from documents.models import Product
 from evaluation.runs.models import Result
 from evaluation.runs.state import published
 from evaluation.scoring.metrics import TOP
+from pipelines.kinds import Kind
 from questions.listing import WITH_BARE_CHUNK_ID
 from questions.models import Question
 from questions.suggesting import ChunkTexts, Suggestion, bare_chunk_ids, chunk_offers, suggestions_for
@@ -65,7 +66,7 @@ def _returned_chunks(product: Product, chunk_ids: Collection[str]) -> ChunkTexts
     """What an outside system last gave for these ids, also under no document for evidence that names none."""
     if not chunk_ids:
         return {}
-    outside = product.runs.exclude(published_at=None).exclude(pipeline_config__kind="builtin")
+    outside = product.runs.exclude(published_at=None).exclude(pipeline_config__kind=Kind.BUILTIN)
     runs = outside.order_by("-published_at").values("pk")[:_SEARCHED_RUNS]
     results = Result.objects.filter(run__in=runs).order_by("run__published_at")
     hashes: dict[tuple[str, str | None], str] = {}

@@ -1,6 +1,5 @@
 """Scoring a batch of questions and storing their results."""
 
-import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
-from documents.texts import storable, store_texts
+from documents.texts import store_texts
 from evaluation.runs import leases
 from evaluation.runs.held import HeldCorpus
 from evaluation.runs.models import Phase, Result, Run
@@ -19,6 +18,7 @@ from questions.bulk import insert_rows
 from questions.models import QuestionVersion
 from questions.spec import Evidence, QuestionSpec
 from tenants.messages import message
+from tenants.storable import storable
 
 MOST_PASSAGES = 100
 """Ten are scored. More are kept, because a judge must see all that the answer was written from."""
@@ -71,7 +71,7 @@ def record(
 
 def outcome(spec: QuestionSpec, retrieval: Retrieval, corpus: HeldCorpus) -> dict[str, Any]:
     if retrieval.error:
-        return {"error": _storable(retrieval.error.to_json())}
+        return {"error": storable(retrieval.error.to_json())}
     try:
         assessment = assess(spec, retrieval, corpus)
     except MissingFieldsError as missing:
@@ -126,23 +126,10 @@ def _tidy(retrieval: Retrieval) -> Retrieval:
     passages = tuple(
         replace(
             passage,
-            document=passage.document and unicodedata.normalize("NFC", _storable(passage.document)),
-            chunk_id=_storable(passage.chunk_id),
-            score=_storable(passage.score),
+            document=passage.document and unicodedata.normalize("NFC", storable(passage.document)),
+            chunk_id=storable(passage.chunk_id),
+            score=storable(passage.score),
         )
         for passage in retrieval.passages[:MOST_PASSAGES]
     )
-    return replace(retrieval, passages=passages, tool_calls=_storable(retrieval.tool_calls))
-
-
-def _storable(value: Any) -> Any:
-    match value:
-        case str():
-            return storable(value)
-        case float() if not math.isfinite(value):
-            return None
-        case dict():
-            return {_storable(key): _storable(inner) for key, inner in value.items()}
-        case list() | tuple():
-            return [_storable(inner) for inner in value]
-    return value
+    return replace(retrieval, passages=passages, tool_calls=storable(retrieval.tool_calls))

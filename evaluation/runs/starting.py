@@ -14,6 +14,7 @@ from documents.corpus import ever_had_documents, has_pending_upload
 from documents.models import Product
 from evaluation.runs.models import RETRIEVING, QuestionSource, Run, Trigger, Workload
 from evaluation.scoring.assessment import usable_evidence
+from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from pipelines.searching import queue_for
 from questions.models import QuestionVersion
@@ -103,7 +104,7 @@ def new_run(product: Product, pipeline: Pipeline, versions: Sequence[QuestionVer
     )
     if not versions:
         raise ValidationError(_("There are no active questions. Add some, then start again."))
-    builtin = run.kind == "builtin"
+    builtin = run.kind == Kind.BUILTIN
     if not run.include_generation and not any(
         usable_evidence(version.spec(), builtin=builtin) for version in versions
     ):
@@ -136,13 +137,13 @@ def awaits_upload(product: Product, accepted_by: datetime) -> bool:
 
 
 def _check_can_search(product: Product, pipeline: Pipeline) -> None:
-    if pipeline.kind == "submission":
+    if pipeline.kind == Kind.SUBMISSION:
         raise ValidationError(
             _("The results of “%(pipeline)s” are computed elsewhere. Submit them instead.")
             % {"pipeline": pipeline.slug}
         )
     # In this order, so that an upload that ends in between is seen by one check or the other.
-    if pipeline.kind == "builtin" and not (has_pending_upload(product) or ever_had_documents(product)):
+    if pipeline.kind == Kind.BUILTIN and not (has_pending_upload(product) or ever_had_documents(product)):
         raise ValidationError(_("There are no documents yet. Upload some, then start again."))
 
 

@@ -13,6 +13,7 @@ from evaluation.runs.models import Run, Trigger
 from evaluation.runs.starting import hand_over, new_run, questions_to_score
 from evaluation.runs.submitted import parse_results
 from pipelines.editing import make_live
+from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from questions.models import Question
 from questions.spec import QuestionSpec
@@ -65,11 +66,11 @@ def _pipeline(actor: Actor, product: Product, slug: str) -> Pipeline:
     except ValidationError as error:
         raise ValidationError({"pipeline": error.messages}) from None
     pipeline, created = Pipeline.objects.get_or_create(
-        product=product, slug=slug, defaults={"kind": "submission"}
+        product=product, slug=slug, defaults={"kind": Kind.SUBMISSION}
     )
     if created:
         audit.record(actor, "pipeline.create", pipeline.slug, product=product.slug, kind=pipeline.kind)
-    if pipeline.kind != "submission":
+    if pipeline.kind != Kind.SUBMISSION:
         raise Conflict(
             _("“%(pipeline)s” computes its own results. Submit yours under another name.")
             % {"pipeline": slug}

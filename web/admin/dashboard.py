@@ -9,6 +9,7 @@ from accounts.roles import Role
 from documents.corpus import ever_had_documents
 from documents.models import Product
 from evaluation.runs.state import product_state, product_states
+from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from questions.sources import has_questions
 from web.admin.pages import page, render_page
@@ -28,7 +29,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     state = states[product.pk]
     context = {"first_steps": not (state.run or state.graded_run), "state": state}
     if context["first_steps"]:
-        outside = Pipeline.objects.filter(product=product, live=True).exclude(kind="builtin").exists()
+        outside = Pipeline.objects.filter(product=product, live=True).exclude(kind=Kind.BUILTIN).exists()
         context |= {
             "has_source": outside or ever_had_documents(product),
             "has_questions": has_questions(product),

@@ -23,6 +23,7 @@ from evaluation.runs.starting import start_run
 from evaluation.scoring.diagnosis import Diagnosis
 from evaluation.scoring.levels import metric_level
 from pipelines.describing import facts
+from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from web.admin.pages import go_back, page, paginate, render_page
 from web.admin.scope import current_product, remember_product
@@ -46,7 +47,7 @@ def runs(request: HttpRequest) -> HttpResponse:
         page=listed,
         only_live=only_live,
         busy=any(not each.has_ended for each in listed),
-        can_start=not product.pipelines.filter(live=True, kind="submission").exists(),
+        can_start=not product.pipelines.filter(live=True, kind=Kind.SUBMISSION).exists(),
     )
 
 
@@ -119,7 +120,7 @@ def _results(run: Run, diagnosis: str, tag: str, document: str) -> QuerySet[Resu
 
 def _has_quotes_on_offer(run: Run) -> bool:
     return (
-        run.kind != "builtin"
+        run.kind != Kind.BUILTIN
         and run.results.filter(findings__contains=[{"matched_by": "chunk_id"}]).exists()
         and run.product.questions.filter(with_chunk_texts(run.product)).exists()
     )

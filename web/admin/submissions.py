@@ -18,6 +18,7 @@ from accounts.actors import actor_of
 from accounts.roles import Role
 from documents.decoding import decode
 from evaluation.runs.submitting import submit
+from pipelines.kinds import Kind
 from questions.values import load_json
 from web.admin.pages import errors_on, page, render_page
 from web.admin.scope import current_product
@@ -49,7 +50,7 @@ class SubmissionForm(forms.Form):
 @page(Role.EDITOR, post=Role.EDITOR)
 def run_submit(request: HttpRequest) -> HttpResponse:
     product = current_product(request)
-    usual = product.pipelines.filter(kind="submission").first()
+    usual = product.pipelines.filter(kind=Kind.SUBMISSION).first()
     initial = {"pipeline": usual.slug if usual else "my-system"}
     form = SubmissionForm(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():

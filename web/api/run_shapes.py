@@ -11,6 +11,7 @@ from rest_framework.fields import get_error_detail
 from evaluation.grading.reading import Cause
 from evaluation.runs.models import Level, Phase, QuestionSource, Status, Trigger
 from evaluation.scoring.diagnosis import Diagnosis
+from pipelines.kinds import Kind
 from questions.parsing import spec_from_json
 from questions.spec import QuestionSpec
 from tenants.quotas import check_quota
@@ -112,7 +113,7 @@ class RunSerializer(serializers.Serializer):
     run_id = serializers.UUIDField()
     product = serializers.CharField()
     pipeline = serializers.CharField()
-    pipeline_kind = _one_of(["builtin", "http", "submission"])
+    pipeline_kind = _one_of(Kind.values)
     trigger = _one_of(Trigger.values)
     status = _one_of(Status.values)
     phase = _one_of(Phase.values, allow_null=True)
