@@ -11,6 +11,8 @@ from accounts.audit import record
 from documents.changing import lock
 from documents.corpus import has_pending_upload
 from documents.models import Product
+from evaluation.alerts.channels import delete_channel
+from evaluation.alerts.models import Channel
 from evaluation.runs.models import ENDED
 from tenants.context import current_tenant
 from tenants.errors import Conflict
@@ -28,6 +30,9 @@ def delete_product(actor: Actor, product: Product) -> None:
         raise Conflict(_("An upload is being read. Delete the product when that is done."))
     ProductState.objects.filter(tenant=current_tenant(), product=product.slug).delete()
     record(actor, "product.delete", product.slug)
+    # Their deliveries may be tests, or date from when they served other products too.
+    for channel in Channel.objects.filter(product=product):
+        delete_channel(actor, channel)
     _delete_with_dependents(Product.objects.filter(pk=product.pk))
     wake("runs.start_due")
 
