@@ -16,7 +16,7 @@ from evaluation.comparison.models import PinnedBaseline
 from evaluation.grading import upkeep as grading_upkeep
 from evaluation.retention.references import unused_texts
 from evaluation.runs.models import ENDED, Result, Run
-from evaluation.runs.state import published
+from evaluation.runs.state import graded, published
 from pipelines import upkeep as pipeline_upkeep
 from pipelines.models import Split
 from questions.models import Question
@@ -71,8 +71,8 @@ def _baselines() -> list[UUID]:
     """Each product's pinned run, its newest live run, the one before, and the newest graded one."""
     kept = list(PinnedBaseline.objects.values_list("run", flat=True))
     for product in Product.objects.all():
-        runs = published().filter(product=product).values_list("pk", flat=True)
-        kept += [*runs[:2], *runs.exclude(grader_metrics={})[:1]]
+        for runs, count in ((published(), 2), (graded(), 1)):
+            kept += runs.filter(product=product).values_list("pk", flat=True)[:count]
     return kept
 
 

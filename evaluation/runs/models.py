@@ -124,6 +124,11 @@ class Run(models.Model):
                 condition=Q(live=True, status="failed"),
                 name="run_failed",
             ),
+            models.Index(
+                fields=("product", "-published_at"),
+                condition=Q(live=True) & ~Q(grader_metrics={}),
+                name="run_graded",
+            ),
         )
 
     def __str__(self) -> str:

@@ -41,6 +41,12 @@ def published() -> QuerySet[Run]:
     return runs.order_by("-published_at")
 
 
+def graded() -> QuerySet[Run]:
+    """The live runs with graders' figures, newest first. Their questions may have had no evidence."""
+    runs = Run.objects.filter(live=True, status=Status.COMPLETED).exclude(grader_metrics={})
+    return runs.order_by("-published_at")
+
+
 def trend(product: Product, limit: int = TREND_LENGTH) -> list[Run]:
     """The newest published live runs, oldest first."""
     return list(published().filter(product=product)[:limit])[::-1]
@@ -52,12 +58,10 @@ def product_state(product: Product) -> State:
 
 def product_states(products: Sequence[Product]) -> dict[int, State]:
     """By product id, in four queries however many products there are."""
-    live = Run.objects.filter(live=True)
-    graded = live.filter(published_at__isnull=False, status=Status.COMPLETED)
     newest = {
         "run": published(),
-        "graded": graded.exclude(grader_metrics={}).order_by("-published_at"),
-        "failed": live.filter(status=Status.FAILED).order_by("-finished_at"),
+        "graded": graded(),
+        "failed": Run.objects.filter(live=True, status=Status.FAILED).order_by("-finished_at"),
         "active": Run.objects.filter(holds_slot=True, status__in=RETRIEVING),
     }
     rows: list[Any] = list(

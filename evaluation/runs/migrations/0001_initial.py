@@ -117,6 +117,10 @@ class Migration(migrations.Migration):
             model_name='run',
             index=models.Index(condition=models.Q(('live', True), ('status', 'failed')), fields=['product', '-finished_at'], name='run_failed'),
         ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(condition=models.Q(('live', True), models.Q(('grader_metrics', {}), _negated=True)), fields=['product', '-published_at'], name='run_graded'),
+        ),
         migrations.AddConstraint(
             model_name='run',
             constraint=models.UniqueConstraint(condition=models.Q(('holds_slot', True), ('status__in', ('queued', 'running'))), fields=('holds_slot',), name='one_run_slot'),

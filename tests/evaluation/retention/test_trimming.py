@@ -1,6 +1,7 @@
 from datetime import timedelta
 from unittest.mock import patch
 
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
@@ -14,6 +15,7 @@ from pipelines.models import Split
 from pipelines.products import create_product
 from tenants.models import Job, ProductState
 from tests.evaluation.runs.handbook import RETURNS, results
+from tests.fixtures.grading import use_graders
 
 
 def let_days_pass(days):
@@ -37,6 +39,18 @@ def test_old_details_go_and_the_trend_and_baselines_stay(api, web, actor, handbo
     assert api.get(f"/api/v1/runs/{latest.pk}/comparison").json()["compared"] == 2
     assert api.get(f"/api/v1/runs/{latest.pk}/comparison?baseline={old.pk}").json().get("verdict") != "pass"
     assert web.get(f"/admin/runs/{old.pk}/", follow=True).status_code == 200
+
+
+def test_the_newest_graded_run_stays_also_if_no_question_has_evidence(api, product, make_question, work):
+    use_graders(product, "grounded-values")
+    make_question(product, "Was kostet es?", id="q")
+    result = {"question_id": "q", "retrieved": [{"text": "Es kostet 5 Euro."}], "answer": "6 Euro."}
+    body = {"pipeline": "bot", "live": True, "include_generation": True, "results": [result]}
+    run_id = api.post("/api/v1/products/handbook/submissions", json=body).json()["run_id"]
+    work()
+    let_days_pass(200)
+    trim()
+    assert results(api, run_id)[0]["grades"][0]["outcome"] == "fail"
 
 
 def test_only_texts_that_nothing_refers_to_go(api, handbook, evaluate, submit_rankings):
@@ -75,3 +89,12 @@ def test_deleted_product_leaves_nothing_and_frees_the_slot(api, actor, handbook,
     trim()
     assert list(Text.objects.values_list("content", flat=True)) == [RETURNS]
     assert Split.objects.count() == 1
+
+
+def test_a_product_can_be_deleted_after_its_channel_sent_a_test_message(api, product):
+    channel = {"name": "Team", "kind": "email", "addresses": ["team@example.com"], "product": "handbook"}
+    created = api.post("/api/v1/channels", json=channel).json()
+    assert api.post(f"/api/v1/channels/{created['id']}/deliveries").status_code == 202
+    assert api.delete("/api/v1/products/handbook").status_code == 204
+    connection.check_constraints()
+    assert api.get("/api/v1/channels").json()["count"] == 0
