@@ -12,11 +12,11 @@ from accounts import audit
 from accounts.actors import Actor
 from documents.changing import lock
 from documents.models import Product
+from evaluation.runs.adopting import adopt_if_unmeasured
 from evaluation.runs.held import HeldCorpus
 from evaluation.runs.models import Run
 from evaluation.runs.recording import outcome
-from evaluation.runs.state import publish_state, published
-from pipelines.editing import make_live, save_pipeline
+from pipelines.editing import save_pipeline
 from pipelines.models import Pipeline
 from pipelines.outside.config import HttpConfig
 from pipelines.outside.headers import stored_headers
@@ -47,13 +47,9 @@ class Trial:
 @transaction.atomic
 def connect_chatbot(actor: Actor, pipeline: Pipeline) -> Pipeline:
     """Save it. In a product that has never been measured there is nothing to protect, so it goes live."""
-    product = pipeline.product
-    lock(product)
+    lock(pipeline.product)
     save_pipeline(actor, pipeline)
-    if not published().filter(product=product).exists():
-        make_live(pipeline)
-        publish_state(product)
-        audit.record(actor, "pipeline.promote", pipeline.slug, product=product.slug)
+    adopt_if_unmeasured(actor, pipeline)
     return pipeline
 
 

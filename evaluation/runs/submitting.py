@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.actors import Actor
 from documents.models import Product
+from evaluation.runs.adopting import adopt_if_unmeasured
 from evaluation.runs.models import Run, Trigger
 from evaluation.runs.starting import hand_over, new_run, questions_to_score
 from evaluation.runs.submitted import parse_results
-from pipelines.editing import make_live
 from pipelines.kinds import Kind
 from pipelines.models import Pipeline
 from questions.models import Question
@@ -52,8 +52,11 @@ def submit(
         live=live,
     )
     _refuse_unknown(product, submitted.keys() - {version.key for version in versions}, specs)
-    if live:
-        _ensure_live(actor, product, pipeline)
+    if live and not (pipeline.live or adopt_if_unmeasured(actor, pipeline)):
+        raise Conflict(
+            _("“%(pipeline)s” is not the live pipeline. Promote it, or submit without “live”.")
+            % {"pipeline": pipeline.slug}
+        )
     run.save(force_insert=True)
     hand_over(run, versions, submitted)
     audit.record(actor, "run.submit", run, product=product.slug, pipeline=slug, live=live)
@@ -89,15 +92,3 @@ def _refuse_unknown(product: Product, unused: Collection[str], specs: Sequence[Q
     if unknown := sorted(set(unused) - known):
         ids = ", ".join(unknown[:_NAMED_IDS]) + (", …" if len(unknown) > _NAMED_IDS else "")
         raise ValidationError(_("There are no questions with these ids: %(ids)s") % {"ids": ids})
-
-
-def _ensure_live(actor: Actor, product: Product, pipeline: Pipeline) -> None:
-    if pipeline.live:
-        return
-    if Run.objects.filter(product=product, live=True, published_at__isnull=False).exists():
-        raise Conflict(
-            _("“%(pipeline)s” is not the live pipeline. Promote it, or submit without “live”.")
-            % {"pipeline": pipeline.slug}
-        )
-    make_live(pipeline)
-    audit.record(actor, "pipeline.promote", pipeline.slug, product=product.slug)
