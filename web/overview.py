@@ -13,9 +13,9 @@ from evaluation.alerts.models import Schedule
 from evaluation.alerts.reasons import grader_shortfalls, shortfalls
 from evaluation.comparison.explain import marks
 from evaluation.runs.labels import FEW_QUESTIONS, MEASURED, METRICS
-from evaluation.runs.models import Level, Run, Status
-from evaluation.runs.state import TREND_LENGTH, State, trend
-from evaluation.scoring.levels import exceeds, metric_level
+from evaluation.runs.models import Level, Run
+from evaluation.runs.state import TREND_LENGTH, State, graded, trend
+from evaluation.scoring.levels import digits_to_show, exceeds, metric_level
 from graders.editing import thresholds_of
 from graders.kinds import name_of
 from settings_app.models import TenantSettings
@@ -35,6 +35,7 @@ class Panel:
     explanation: object
     readings: list[Reading]
     chart: Chart
+    digits: int = 2
 
     @property
     def latest(self) -> Reading:
@@ -86,12 +87,12 @@ def _metric_panel(
         )
         for run in runs
     ]
-    return Panel(METRICS[metric].name, METRICS[metric].explanation, readings, lay_out(readings, limits))
+    label, digits = METRICS[metric], digits_to_show(readings[-1].value, limits)
+    return Panel(label.name, label.explanation, readings, lay_out(readings, limits), digits)
 
 
 def _grader_panels(product: Product, newest: Run) -> list[Panel]:
-    graded = product.runs.filter(live=True, status=Status.COMPLETED, published_at__lte=newest.published_at)
-    runs = list(graded.exclude(grader_metrics={}).order_by("-published_at")[:TREND_LENGTH])[::-1]
+    runs = list(graded().filter(product=product, published_at__lte=newest.published_at)[:TREND_LENGTH])[::-1]
     limits = thresholds_of([product.pk]).get(product.pk, {})
     return [
         _grader_panel(slug, limits.get(slug), figures, runs)

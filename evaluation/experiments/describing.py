@@ -18,7 +18,7 @@ def describe_experiment(experiment: Experiment) -> dict[str, Any]:
         "status": experiment.status,
         "progress": {"done": experiment.done, "total": experiment.total},
         "corpus_version": experiment.corpus_version,
-        "question_count": len(experiment.version_ids),
+        "question_count": experiment.question_count,
         "include_generation": experiment.include_generation,
         "created_at": experiment.created_at,
         "finished_at": experiment.finished_at,

@@ -2,7 +2,7 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -32,7 +32,8 @@ class Experiment(models.Model):
 
     done: int
     total: int
-    """Counts of variants, set by `with_progress`."""
+    question_count: int
+    """Set by `with_progress`. The first two count variants."""
 
     def __str__(self) -> str:
         return self.name or _("Experiment %(number)s") % {"number": self.pk}
@@ -40,8 +41,10 @@ class Experiment(models.Model):
     @classmethod
     def with_progress(cls) -> "models.QuerySet[Experiment]":
         done = Count("variants", filter=Q(variants__ended=True))
-        counted = cls.objects.annotate(done=done, total=Count("variants"))
-        return counted.select_related("product").order_by("-pk")
+        counted = cls.objects.annotate(
+            done=done, total=Count("variants"), question_count=F("version_ids__len")
+        )
+        return counted.select_related("product").defer("version_ids").order_by("-pk")
 
 
 class Variant(models.Model):

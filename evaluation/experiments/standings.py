@@ -8,8 +8,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from evaluation.comparison.conclusion import quality
-from evaluation.comparison.gate import MIN_SHARED, GraderFigures
-from evaluation.comparison.graded import grader_figures
+from evaluation.comparison.gate import MIN_SHARED
+from evaluation.comparison.graded import grader_name
 from evaluation.experiments.models import Experiment, State, Variant
 from evaluation.experiments.recommendation import Entry, Lead, leads, recommend
 from evaluation.scoring.paired import Difference
@@ -34,9 +34,15 @@ class Standing:
     recommended: bool
 
     @property
-    def failing_graders(self) -> list[GraderFigures]:
-        run = self.variant.run
-        return [grader for grader in grader_figures(None, run) if grader.failed] if run else []
+    def failing_graders(self) -> list[tuple[str, int, int]]:
+        """Each one's name, and how many answers it failed and judged."""
+        if (run := self.variant.run) is None:
+            return []
+        return [
+            (grader_name(run, slug), figures["failed"], figures["judged"])
+            for slug, figures in sorted(run.grader_metrics.items())
+            if figures["failed"]
+        ]
 
     @property
     def error(self) -> str | None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q
+from django.db import connection
+from django.db.models import BooleanField, Func, Q
 
 from documents.models import Product
-from evaluation.runs.models import Result
+from evaluation.runs.models import Result, Run
 from evaluation.runs.state import published
 from evaluation.scoring.metrics import TOP
 from pipelines.kinds import Kind
@@ -18,6 +19,15 @@ from questions.suggesting import ChunkTexts, Suggestion, bare_chunk_ids, chunk_o
 
 RECENT_RUNS = 8
 _SEARCHED_RUNS = 5
+_RETURNED_CHUNKS = """
+    SELECT passage ->> 'chunk_id', passage ->> 'document', passage ->> 'hash'
+    FROM runs_result JOIN runs_run run ON run.id = run_id, jsonb_array_elements(retrieved) passage
+    WHERE run.id = ANY(%s) AND passage ->> 'chunk_id' = ANY(%s) AND passage ->> 'hash' IS NOT NULL
+    GROUP BY 1, 2, 3 ORDER BY max(run.published_at)
+"""
+_HAS_TEXTS = Func(
+    "retrieved", template="%(expressions)s @? '$[*] ? (@.hash != null)'", output_field=BooleanField()
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,16 +72,25 @@ def with_chunk_texts(product: Product) -> Q:
     return Q(pk__in=[question.pk for question in candidates if chunk_offers(question, texts)])
 
 
+def brought_chunk_texts(run: Run) -> bool:
+    """Whether it matched, by chunk id, a passage with text for a question that still has no quote."""
+    if run.kind == Kind.BUILTIN:
+        return False
+    bare = run.product.questions.filter(WITH_BARE_CHUNK_ID).values("key")
+    return run.results.filter(
+        _HAS_TEXTS, key__in=bare, findings__contains=[{"matched_by": "chunk_id"}]
+    ).exists()
+
+
 def _returned_chunks(product: Product, chunk_ids: Collection[str]) -> ChunkTexts:
     """What an outside system last gave for these ids, also under no document for evidence that names none."""
     if not chunk_ids:
         return {}
     outside = product.runs.exclude(published_at=None).exclude(pipeline_config__kind=Kind.BUILTIN)
-    runs = outside.order_by("-published_at").values("pk")[:_SEARCHED_RUNS]
-    results = Result.objects.filter(run__in=runs).order_by("run__published_at")
+    runs = outside.order_by("-published_at").values_list("pk", flat=True)[:_SEARCHED_RUNS]
     hashes: dict[tuple[str, str | None], str] = {}
-    for passages in results.values_list("retrieved", flat=True):
-        for passage in passages:
-            if (chunk_id := passage.get("chunk_id")) in chunk_ids and passage.get("hash"):
-                hashes[chunk_id, passage.get("document")] = hashes[chunk_id, None] = passage["hash"]
+    with connection.cursor() as cursor:
+        cursor.execute(_RETURNED_CHUNKS, [list(runs), list(chunk_ids)])
+        for chunk_id, document, text_hash in cursor.fetchall():
+            hashes[chunk_id, document] = hashes[chunk_id, None] = text_hash
     return hashes

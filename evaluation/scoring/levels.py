@@ -18,6 +18,12 @@ def metric_level(value: float, limits: Mapping[str, float]) -> str:
     return OK
 
 
+def digits_to_show(value: float, limits: Mapping[str, float]) -> int:
+    """0.846 is below a threshold of 0.85, and must not be shown as equal to it."""
+    level = metric_level(value, limits)
+    return next((digits for digits in (2, 3) if metric_level(round(value, digits), limits) == level), 4)
+
+
 def worst(levels: Iterable[str]) -> str:
     return max(levels, key=LEVELS.index, default=OK)
 

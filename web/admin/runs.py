@@ -18,10 +18,10 @@ from accounts.roles import Role
 from evaluation.runs import labels
 from evaluation.runs.cancelling import cancel_run
 from evaluation.runs.models import RETRIEVING, WORST_FIRST, Breakdown, Result, Run
-from evaluation.runs.question_results import with_chunk_texts
+from evaluation.runs.question_results import brought_chunk_texts
 from evaluation.runs.starting import start_run
 from evaluation.scoring.diagnosis import Diagnosis
-from evaluation.scoring.levels import metric_level
+from evaluation.scoring.levels import digits_to_show, metric_level
 from pipelines.describing import facts
 from pipelines.kinds import Kind
 from pipelines.models import Pipeline
@@ -64,7 +64,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
             "figures": [_figure(run, name) for name in labels.METRICS if name in run.metrics],
             "rough": 0 < run.scored_count < labels.FEW_QUESTIONS,
             "unscored": run.question_count - run.scored_count - run.error_count,
-            "has_offers": _has_quotes_on_offer(run),
+            "has_offers": brought_chunk_texts(run),
             **_misses(run),
         }
     settings = facts(run.kind, run.pipeline_config.get("config", {}))
@@ -118,26 +118,15 @@ def _results(run: Run, diagnosis: str, tag: str, document: str) -> QuerySet[Resu
     return results.select_related("version").only(*shown).order_by(*WORST_FIRST)
 
 
-def _has_quotes_on_offer(run: Run) -> bool:
-    return (
-        run.kind != Kind.BUILTIN
-        and run.results.filter(findings__contains=[{"matched_by": "chunk_id"}]).exists()
-        and run.product.questions.filter(with_chunk_texts(run.product)).exists()
-    )
-
-
 def _figure(run: Run, name: str) -> dict[str, Any]:
     value, limits = run.metrics[name], run.thresholds.get(name)
-    level = limits and metric_level(value, limits)
-    # 0.846 is below a threshold of 0.85, and must not be shown as equal to it.
-    digits = next((n for n in (2, 3) if not limits or metric_level(round(value, n), limits) == level), 4)
     return {
         "label": labels.METRICS[name],
         "value": value,
-        "digits": digits,
+        "digits": digits_to_show(value, limits) if limits else 2,
         "interval": run.intervals.get(name),
         "limits": limits,
-        "level": level,
+        "level": limits and metric_level(value, limits),
     }
 
 

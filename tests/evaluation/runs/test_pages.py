@@ -98,9 +98,10 @@ def test_a_failed_runs_page_says_why_and_shows_no_figures(product, web, submit_r
 
 
 def test_a_figure_just_below_its_threshold_is_not_rounded_up_to_it(product, web, submit_rankings):
-    run = submit_rankings(product, numbered_questions(product, 13) | {"q0": [], "q1": []})
+    run = submit_rankings(product, numbered_questions(product, 13) | {"q0": [], "q1": []}, live=True)
     assert run.alert_level == "warning"
     assert ">0.846<" in page_of(web, run).text
+    assert ">0.846<" in web.get("/admin/").text
 
 
 def test_a_results_page_gives_the_rank_at_each_stage(handbook, api, web, evaluate, monkeypatch):

@@ -33,7 +33,7 @@ QUESTIONS_PER_PAGE = 20
 @page(Role.VIEWER)
 def experiments(request: HttpRequest) -> HttpResponse:
     product = current_product(request)
-    rows = paginate(request, Experiment.with_progress().filter(product=product).defer("version_ids"))
+    rows = paginate(request, Experiment.with_progress().filter(product=product))
     return render_page(
         request, "experiments/list.html", _("Experiments"), product=product, switch=True, page=rows
     )
