@@ -2,6 +2,7 @@
 
 import uuid
 from datetime import time
+from functools import cache
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
@@ -21,6 +22,9 @@ MAX_ADDRESSES = 50
 
 
 class AlertQuerySet(models.QuerySet["Alert"]):
+    def with_details(self) -> "AlertQuerySet":
+        return self.select_related("product").prefetch_related("deliveries")
+
     def open(self) -> "AlertQuerySet":
         return self.filter(acknowledged_at=None).exclude(level=Level.OK)
 
@@ -126,8 +130,14 @@ def default_time_zone() -> str:
     return settings.TIME_ZONE
 
 
+@cache
+def time_zones() -> list[str]:
+    """Kept, because `available_timezones` opens every zone's file."""
+    return sorted(available_timezones())
+
+
 def validate_time_zone(name: str) -> None:
-    if name not in available_timezones():
+    if name not in time_zones():
         raise ValidationError(_("Enter a time zone such as Europe/Berlin."))
 
 

@@ -13,7 +13,7 @@ from tenants.messages import show
 from web.admin.pages import go_back, page, paginate, render_page
 from web.menu import MenuItem, Section
 
-ALERTS = Alert.objects.select_related("product").prefetch_related("deliveries")
+ALERTS = Alert.objects.with_details()
 
 
 @page(Role.VIEWER)

@@ -1,7 +1,5 @@
 """A product's schedule."""
 
-from zoneinfo import available_timezones
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import actor_of
 from accounts.roles import Role
-from evaluation.alerts.models import Schedule
+from evaluation.alerts.models import Schedule, time_zones
 from evaluation.alerts.schedules import delete_schedule, save_schedule
 from web.admin.pages import errors_on, page, render_page
 from web.admin.scope import current_product
@@ -23,7 +21,7 @@ class ScheduleForm(forms.ModelForm):
         label=_("Weekday"), choices=WEEKDAYS, coerce=int, help_text=_("Only weekly runs use it.")
     )
     time_zone = forms.ChoiceField(
-        label=_("Time zone"), choices=lambda: [(name, name) for name in sorted(available_timezones())]
+        label=_("Time zone"), choices=lambda: [(name, name) for name in time_zones()]
     )
 
     class Meta:

@@ -16,7 +16,7 @@ from tenants.messages import show
 from web.api.base import ApiView
 from web.api.fields import MessageField
 
-ALERTS = Alert.objects.select_related("product").prefetch_related("deliveries")
+ALERTS = Alert.objects.with_details()
 
 
 class DeliverySerializer(serializers.ModelSerializer):
