@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -147,9 +145,30 @@ def test_a_marked_sentence_is_still_a_hit_after_the_chunk_size_changes(
         ranks = dict(evaluate(product).results.values_list("key", "rank"))
         assert ranks["hit"] == 1
         assert ranks["elsewhere"] != 1
-    use_keywords(product, chunking={"strategy": "fixed", "words": 500, "overlap": 0})
-    stored = json.dumps(list(Result.objects.values("retrieved", "candidates", "findings")))
-    assert "wort" not in stored
+
+
+def test_a_runs_storage_grows_with_its_questions_and_not_with_its_passages(product, submit_rankings):
+    def stored():
+        tables = connection.introspection.table_names()
+        with connection.cursor() as cursor:
+            rows = (f"SELECT length(t::text) FROM {name} t" for name in tables if name.startswith(ours))
+            cursor.execute(f"SELECT sum(length) FROM ({' UNION ALL '.join(rows)}) AS rows")
+            return cursor.fetchone()[0]
+
+    def another_run(questions, words):
+        Question.objects.update(active=False)
+        Question.objects.filter(key__in=keys[:questions]).update(active=True)
+        rankings = {key: [{"document": "a", "text": f"{key} " * words}] for key in keys[:questions]}
+        submit_rankings(product, rankings)
+        before = stored()
+        submit_rankings(product, rankings)
+        return stored() - before
+
+    ours = ("runs_", "comparison_", "documents_", "questions_")
+    keys = list(numbered_questions(product, 20))
+    few, long, many = another_run(2, 5), another_run(2, 50_000), another_run(20, 5)
+    assert long == pytest.approx(few, rel=0.05)
+    assert 2 * few < many < 10 * few
 
 
 def test_the_number_of_queries_does_not_grow_with_the_questions(product, submit_rankings):
