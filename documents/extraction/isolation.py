@@ -1,4 +1,4 @@
-"""Reads files in a child process, so that one which crashes or hangs a parser fails alone."""
+"""Runs parsers in a child process, so that a file which crashes or hangs one fails alone."""
 
 import logging
 import os
@@ -10,29 +10,19 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
-from typing import Self
+from typing import Any, Self
 
 from documents import limits
-from documents.extraction.extracted import Extracted, UnreadableError
-from documents.extraction.formats import Format, format_of
-from documents.extraction.plain import read_plain
+from documents.extraction.extracted import UnreadableError
 
 logger = logging.getLogger(__name__)
 
-# By name, so that only the child loads a parser, and only when it needs it.
-READERS = {
-    Format.PDF: "documents.extraction.pdf:read_pdf",
-    Format.WORD: "documents.extraction.word:read_word",
-    Format.HTML: "documents.extraction.html:read_html",
-}
 
+class Child:
+    """Starts with the first call, and again after a crash."""
 
-class Reader:
-    """Starts its child with the first file that needs one, and again after a crash."""
-
-    def __init__(self, language: str) -> None:
-        self._language = language
-        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+    def __init__(self) -> None:
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -40,38 +30,30 @@ class Reader:
     def __exit__(self, *exception: object) -> None:
         self._stop()
 
-    def read(self, name: str, data: bytes) -> Extracted:
-        kind = format_of(name)
-        if not data:
-            raise UnreadableError("empty")
-        if kind is Format.PLAIN:
-            return read_plain(data, self._language)
-        reply = self._ask(READERS[kind], data)
+    def call(self, parser: str, *arguments: object) -> Any:
+        """`parser` is "module:function", so that only the child loads it. Raises only `UnreadableError`."""
+        self._running = self._running or _start()
+        pipe = self._running[1]
+        try:
+            pipe.send((parser, arguments))
+            if not pipe.poll(limits.MAX_READ_SECONDS):
+                self._stop()
+                raise UnreadableError("too_slow", {"limit": limits.MAX_READ_SECONDS})
+            reply = pipe.recv()
+        except (EOFError, OSError):
+            self._stop()
+            raise UnreadableError("crashed") from None
         if isinstance(reply, UnreadableError):
             raise reply
         return reply
 
-    def _ask(self, reader: str, data: bytes) -> Extracted | UnreadableError:
-        self._child = self._child or _start()
-        pipe = self._child[1]
-        try:
-            pipe.send((reader, data, self._language))
-            if pipe.poll(limits.MAX_READ_SECONDS):
-                reply: Extracted | UnreadableError = pipe.recv()
-                return reply
-            failure = UnreadableError("too_slow", {"limit": limits.MAX_READ_SECONDS})
-        except (EOFError, OSError):
-            failure = UnreadableError("crashed")
-        self._stop()
-        return failure
-
     def _stop(self) -> None:
-        if self._child:
-            process, pipe = self._child
+        if self._running:
+            process, pipe = self._running
             process.kill()
             process.wait()
             pipe.close()
-            self._child = None
+            self._running = None
 
 
 def _start() -> tuple[subprocess.Popen[bytes], Connection]:
@@ -91,27 +73,27 @@ def _start() -> tuple[subprocess.Popen[bytes], Connection]:
 def _serve(pipe: Connection) -> None:
     with suppress(ValueError):  # macOS has no such limit.
         resource.setrlimit(resource.RLIMIT_AS, (limits.MAX_READ_MEMORY, limits.MAX_READ_MEMORY))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A dump would put the customer's file on the disk.
     sys.setrecursionlimit(10_000)  # Pages with unclosed tags nest deeply.
     with suppress(EOFError):
         while True:
-            reader, data, language = pipe.recv()
+            parser, arguments = pipe.recv()
             signal.alarm(2 * limits.MAX_READ_SECONDS)  # Ends a hang even if the parent is gone.
-            pipe.send(_attempt(reader, data, language))
+            pipe.send(_attempt(parser, arguments))
             signal.alarm(0)
 
 
-def _attempt(reader: str, data: bytes, language: str) -> Extracted | UnreadableError:
-    read = resolve_name(reader)
+def _attempt(parser: str, arguments: tuple[object, ...]) -> object:
+    parse = resolve_name(parser)
     try:
-        extracted: Extracted = read(data, language)
+        return parse(*arguments)
     except UnreadableError as error:
         return error
     except MemoryError:
         return UnreadableError("crashed")
     except Exception as error:  # The parsers raise whatever a broken file happens to trip.
-        logger.warning("%s failed with %s", reader, type(error).__name__)
+        logger.warning("%s failed with %s", parser, type(error).__name__)
         return UnreadableError("damaged")
-    return extracted
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from documents.extraction.archive import read_archive
 from documents.extraction.beir import read_corpus
 from documents.extraction.extracted import UnreadableError, from_text
 from documents.extraction.formats import Format, format_of, holds_many
-from documents.extraction.isolation import Reader
+from documents.extraction.reader import Reader
 from documents.limits import MEGABYTE
 from documents.models import Upload, UploadItem
 from documents.texts import store_texts

@@ -11,15 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from documents import limits
-from documents.extraction import isolation
 from documents.extraction.archive import read_archive
 from documents.extraction.beir import read_corpus
 from documents.extraction.extracted import UnreadableError, from_pages, tidy
 from documents.extraction.formats import Format
 from documents.extraction.html import read_html
-from documents.extraction.isolation import Reader
 from documents.extraction.pdf import dehyphenate, read_pdf
 from documents.extraction.plain import read_plain
+from documents.extraction.reader import PARSERS, Reader
 from documents.extraction.word import read_word
 from tests.documents import samples
 
@@ -263,7 +262,7 @@ def misbehave(data, language):
 
 
 def test_file_that_crashes_or_hangs_a_parser_fails_alone(monkeypatch):
-    monkeypatch.setitem(isolation.READERS, Format.PDF, f"{__name__}:misbehave")
+    monkeypatch.setitem(PARSERS, Format.PDF, f"{__name__}:misbehave")
     with Reader("de") as reader:
         assert refusal(reader.read, "a.pdf", b"crash").code == "crashed"
         assert reader.read("b.pdf", b"fine").text == "fine"

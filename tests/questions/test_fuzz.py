@@ -93,7 +93,7 @@ def damaged_workbook(chance, data):
 
 FILES = {kind: export(SPECS, kind) for kind in ("csv", "jsonl", "xlsx")}
 DAMAGE = {
-    "bytes": lambda chance: {"data": damaged_bytes(chance, chance.choice(list(FILES.values())))},
+    "bytes": lambda chance: {"data": damaged_bytes(chance, FILES[chance.choice(["csv", "jsonl"])])},
     "values": lambda chance: {"data": json.dumps(damaged_value(chance, chance.choice(OBJECTS))).encode()},
     "workbook": lambda chance: {"data": damaged_workbook(chance, FILES["xlsx"])},
     "qrels": lambda chance: {
@@ -106,7 +106,7 @@ DAMAGE = {
 @pytest.mark.parametrize("kind", DAMAGE)
 def test_a_damaged_file_gives_questions_or_errors_that_can_be_shown(kind):
     chance = random.Random(kind)
-    for _ in range(400):
+    for _ in range(25 if kind == "workbook" else 400):  # Each workbook starts a process.
         reading = read_questions(**DAMAGE[kind](chance))
         assert reading.entries or reading.errors
         shown = [

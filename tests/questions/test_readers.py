@@ -5,12 +5,15 @@ import io
 import json
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import pytest
 from xlsxwriter import Workbook
 
+from documents.extraction.extracted import UnreadableError
 from questions.exporting import template
 from questions.readers.reading import read_questions
+from questions.readers.sheets import read_sheets
 from questions.spec import Evidence
 
 
@@ -33,6 +36,22 @@ def workbook(rows, prepare=None):
             sheet.write_row(number, 0, row)
         if prepare:
             prepare(book, sheet)
+    return out.getvalue()
+
+
+def ods(*rows, first_cell=""):
+    """With the million empty rows that LibreOffice writes for a formatted column."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    content = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    content = content.replace("<table:table-cell", f"<table:table-cell {first_cell}", 1) + (
+        '<table:table-row table:number-rows-repeated="1048000">'
+        '<table:table-cell table:number-columns-repeated="1024"/></table:table-row>'
+    )
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Tabelle1">{content}</table:table>')
     return out.getvalue()
 
 
@@ -61,8 +80,13 @@ def workbook(rows, prepare=None):
                 ["Wie, bitte?", "a.pdf", 3, "So ist es.", "So"],
             ]
         ),
+        ods(
+            ["Frage", "Dokument", "Seite", "Zitat", "Antwort"],
+            ["Wie, bitte?", "a.pdf", 3, "So ist es.", "So"],
+        ),
+        Path(__file__).with_name("questions.xls").read_bytes(),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_every_spelling_of_a_table_gives_the_same_question(content):
     (entry,) = read(content)
@@ -174,8 +198,10 @@ def test_evidence_in_its_many_layouts(content, pieces):
             workbook([["Frage"], ["A"]], lambda _, sheet: sheet.write(1_000_000, 16_000, "x")),
             None,
             None,
-            "rows",
+            "far from the table",
         ),
+        (workbook([["Frage"], ["A"]], lambda _, sheet: sheet.write(250_000, 0, "x")), None, None, "rows"),
+        (ods(["Frage"], ["A"], first_cell='table:number-rows-spanned="2"'), None, None, "Merged cells"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )
@@ -211,10 +237,22 @@ def test_the_sheet_with_the_questions_is_found_and_a_second_one_is_named():
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr("questions.readers.workbooks.MAX_UNPACKED_BYTES", 100_000)
-    repeated = workbook([["Frage"], *[["x" * 3000]] * 100])
-    assert sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(repeated)).infolist()) < 100_000
-    assert "Unpacked" in errors(repeated)[0][2]
+    monkeypatch.setattr("questions.readers.workbooks.MAX_UNPACKED_BYTES", 1_000)
+    assert "Unpacked" in errors(workbook([["Frage"], ["A"]]))[0][2]
+
+
+def test_a_text_counts_once_for_each_cell_that_shows_it(monkeypatch):
+    monkeypatch.setattr("questions.limits.MAX_UNPACKED_BYTES", 100_000)
+    assert read_sheets(workbook([["x" * 3000]] * 30))
+    with pytest.raises(UnreadableError, match="too_large"):
+        read_sheets(workbook([["x" * 3000]] * 40))
+
+
+def test_a_formula_error_is_named_by_its_cell():
+    failed = workbook(
+        [["Frage", "Antwort"], ["A"]], lambda _, s: s.write_formula(1, 1, "=1/0", None, "#DIV/0!")
+    )
+    assert errors(failed) == [(2, "Antwort", "The cell holds the formula error #DIV/0!.")]
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])

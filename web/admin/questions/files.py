@@ -33,7 +33,7 @@ _PREVIEWED = 100
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        label=_("File with questions"), help_text=_("Excel (XLSX), CSV, JSON or JSON Lines.")
+        label=_("File with questions"), help_text=_("Excel (XLSX, XLS), ODS, CSV, JSON or JSON Lines.")
     )
     qrels = forms.FileField(
         label=_("Judgments file"), help_text=_("The qrels that belong to BEIR queries."), required=False

@@ -33,7 +33,7 @@ class DryRunSerializer(serializers.Serializer):
 
 
 class QuestionImportSerializer(DryRunSerializer):
-    file = serializers.FileField(help_text="CSV, XLSX, JSON or JSON Lines.")
+    file = serializers.FileField(help_text="CSV, XLSX, XLS, ODS, JSON or JSON Lines.")
     qrels = serializers.FileField(required=False, help_text="Judgments, in BEIR's or TREC's layout.")
     columns = serializers.CharField(
         default="", allow_blank=True, help_text='A JSON object of headers and fields; "" leaves a column out.'
