@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice, pairwise, tee
 
 Span = tuple[int, int]
 
@@ -106,11 +106,11 @@ class SearchableText:
                 end += 1
             yield self._end_of(start) - 1, end
 
-    def whole_word_spans(self, quote: str) -> list[Span]:
-        """The copies that cut no word in two, or all of them when each one does."""
-        spans = list(islice(self.spans(quote), _MOST_COPIES))
-        whole = [span for span in spans if not any(_INSIDE_WORD.match(self.text, i) for i in span)]
-        return whole or spans
+    def whole_word_spans(self, quote: str, most: int = _MOST_COPIES) -> list[Span]:
+        """The first copies that cut no word in two, or the first of all when each one does."""
+        spans, candidates = tee(islice(self.spans(quote), _MOST_COPIES))
+        whole = (span for span in candidates if not any(_INSIDE_WORD.match(self.text, i) for i in span))
+        return list(islice(whole, most)) or list(islice(spans, most))
 
     @cached_property
     def _blocks(self) -> tuple[list[int], list[int]]:

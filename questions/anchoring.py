@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from django.utils.translation import gettext as _
 
@@ -163,15 +162,9 @@ def _copies(claim: Claim, document: CorpusDocument, text: SearchableText) -> lis
         start, end = [*document.page_starts, None][page - 1 : page + 1]
         on_page = SearchableText(text.text[start:end])
         text = on_page if on_page.contains(quote) else text
-    spans = list(islice(text.spans(quote), _MOST_COPIES))
-    words = [span for span in spans if not _touches_letter(text.text, *span)]
-    around = (sentence_around(text.text, span) for span in words or spans)
+    around = (sentence_around(text.text, span) for span in text.whole_word_spans(quote, _MOST_COPIES))
     sentences = dict.fromkeys(PIECE_RULES["quote"](text.text[start:end]) for start, end in around)
     return [_Copy(document.name, sentence) for sentence in sentences if sentence]
-
-
-def _touches_letter(text: str, start: int, end: int) -> bool:
-    return text[max(0, start - 1) : start].isalpha() or text[end : end + 1].isalpha()
 
 
 def _judge(claim: Claim, documents: list[CorpusDocument], copies: list[_Copy]) -> Anchor:

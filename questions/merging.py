@@ -37,8 +37,11 @@ class EvidenceMerge:
         self._fields = fields
         self._claims = [Claim(piece, topic) for piece in pieces]
         self._twins = defaultdict(list)
+        # A piece with grade 0 need not be in the documents, so it is looked up once it becomes evidence.
+        raised = {replace(each.piece, grade=0) for each in self._claims if each.piece.grade}
         for piece in stored:
-            self._twins[self._identity(piece)].append(piece)
+            if "grade" not in fields or piece not in raised:
+                self._twins[self._identity(piece)].append(piece)
 
     def claims(self) -> list[Claim]:
         """What has to be looked up in the documents."""
@@ -52,7 +55,8 @@ class EvidenceMerge:
             if twins := self._twins.get(self._identity(outcome.piece)):
                 for twin in twins:
                     grade = claim.piece.grade if "grade" in self._fields else twin.grade
-                    merged.places[replace(twin, grade=grade)] = self._stored[twin]
+                    place = self._stored[twin]
+                    merged.places[replace(twin, grade=grade)] = place if grade else Place(place.document)
                 continue
             merged.places[outcome.piece] = outcome.place
             if outcome.remark:

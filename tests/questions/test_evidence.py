@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from documents.switching import set_active
-from questions.editing import create_question
+from questions.editing import change_question, create_question
 from questions.models import Question
 from questions.sources import questions_for_run
 from tests.fixtures.runs import use_keywords
@@ -150,3 +150,20 @@ def test_a_chunk_ids_text_is_offered_once_an_outside_system_has_returned_it(
     (offer,) = api.get(f"{QUESTION}/suggestions").json()["results"]
     (piece,) = api.post(f"{QUESTION}/suggestions", json=offer).json()["evidence"]
     assert (piece["chunk_id"], piece["quote"]) == ("c1", PRICE)
+
+
+def test_a_piece_is_checked_when_its_grade_makes_it_evidence(product, publish, actor, make_question):
+    publish({"a.md": TEXT})
+    wrong, gone = {"document": "a.md", "quote": "59 Euro"}, {"document": "b.md"}
+    question = make_question(product, "Was?", wrong | {"grade": 0}, gone | {"grade": 0})
+    with pytest.raises(ValidationError, match="does not occur in"):
+        change_question(actor, question, {"evidence": [wrong]})
+    assert change_question(actor, question, {"evidence": [gone]}).question.evidence_missing
+    assert not change_question(actor, question, {"evidence": [gone | {"grade": 0}]}).question.evidence_missing
+
+
+def test_a_short_quote_finds_its_word_behind_many_longer_words(product, publish, make_question):
+    publish({"a.md": "Der Tarifvertrag gilt für alle hier. " * 20 + PRICE})
+    assert evidence(make_question(product, "Was?", {"document": "a.md", "quote": "Tarif"})) == [
+        ("a.md", PRICE)
+    ]
