@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 
+from documents.lookups import among
 from documents.models import Document, DocumentVersion, Product, Status, UploadItem
 from tenants.quotas import check_quota
 
@@ -23,7 +24,7 @@ def stored_bytes() -> int:
 def check_room(product: Product, names: Collection[str], size: int, *, in_place_of: str = "") -> None:
     """Refuse documents with these names and this size if they would pass a quota."""
     held = _held().exclude(product=product, name=in_place_of)
-    if new := len(names) - held.filter(product=product, name__in=names).count():
+    if new := len(names) - held.filter(product=product, name__in=among(names)).count():
         check_quota("documents", held.count() + new)
     check_quota("storage", stored_bytes() + size)
 

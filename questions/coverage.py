@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from documents.listing import Shown, find_documents
+from documents.lookups import among
 from documents.models import Document, Product
 from questions.models import Question
 
@@ -38,8 +39,10 @@ def question_counts(product: Product) -> dict[str, int]:
 
 
 def coverage_of(product: Product) -> Coverage:
-    in_use, names = find_documents(product, status=Shown.IN_USE), list(question_counts(product))
-    return Coverage(in_use.count(), in_use.filter(name__in=names).count(), in_use.exclude(name__in=names))
+    in_use = find_documents(product, status=Shown.IN_USE)
+    untested = ~Q(name__in=among(question_counts(product)))
+    counts = in_use.aggregate(documents=Count("pk"), untested=Count("pk", filter=untested))
+    return Coverage(counts["documents"], counts["documents"] - counts["untested"], in_use.filter(untested))
 
 
 def questions_about(document: Document) -> QuerySet[Question]:

@@ -16,9 +16,17 @@ _MOST_PAIRS = 4_000_000
 def similar_questions(
     product: Product, text: str, other_than: int | None = None, limit: int = 3
 ) -> list[Question]:
-    rows = Question.objects.filter(product=product).values_list("pk", "question")
-    forms = {pk: _form(question) for pk, question in rows if pk != other_than}
-    best = process.extract(_form(text), forms, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=limit)
+    """By the measure of `first_twins`. It runs at each pause in typing, so all texts are folded as one."""
+    stored = dict(product.questions.exclude(pk=other_than or 0).values_list("pk", "question"))
+    folded = dict(zip(stored, fold("\0".join(stored.values())).split("\0"), strict=False))
+    best = process.extract(
+        fold(text),
+        folded,
+        scorer=fuzz.token_sort_ratio,
+        processor=default_process,
+        score_cutoff=_ALIKE,
+        limit=limit,
+    )
     found = Question.objects.in_bulk([pk for _text, _score, pk in best])
     return [found[pk] for _text, _score, pk in best if pk in found]
 

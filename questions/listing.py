@@ -3,6 +3,7 @@
 from django.db.models import BooleanField, F, Func, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, Replace, Upper
 
+from documents.lookups import among
 from documents.models import Product
 from questions.models import Question
 from questions.spec import QuestionSpec
@@ -25,17 +26,18 @@ _MOST_WORDS = 20
 
 
 def matching(questions: QuerySet[Question], search: str) -> QuerySet[Question]:
-    """Those that have each word in their id, text, answer or evidence, in any case."""
+    """Those of a product's questions with each word in their id, text, answer or evidence, in any case."""
     space = Value(" ")
     text = Concat(
         *("key", space, "question", space, "reference_answer", space, _EVIDENCE_TEXT),
         output_field=TextField(),
     )
     # In capitals, and without the Turkish dot, all four letters i are one.
-    questions = questions.alias(text=Replace(Upper(text), Value("İ"), Value("I"), output_field=TextField()))
+    found = questions.alias(text=Replace(Upper(text), Value("İ"), Value("I"), output_field=TextField()))
     for word in search.upper().replace("İ", "I").split()[:_MOST_WORDS]:
-        questions = questions.filter(text__contains=word)
-    return questions
+        found = found.filter(text__contains=word)
+    # Searched here, once, and not again for a list's count and for its page.
+    return questions.filter(key__in=among(found.values_list("key", flat=True)))
 
 
 def tags_of(product: Product) -> list[str]:
@@ -45,4 +47,5 @@ def tags_of(product: Product) -> list[str]:
 
 def exportable(questions: QuerySet[Question]) -> list[QuestionSpec]:
     """Drafts stay behind: a file could not say that nobody has approved them."""
-    return [question.spec() for question in questions.filter(draft=False).order_by("pk")]
+    approved = questions.filter(draft=False).defer("places", "created_at", "updated_at")
+    return [question.spec() for question in approved.order_by("pk")]

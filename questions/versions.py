@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models.expressions import RawSQL
 
+from documents.lookups import among
 from documents.models import Product
 from questions.anchoring import settle
 from questions.bulk import insert_rows
@@ -25,8 +25,7 @@ def freeze(product: Product, specs: Sequence[QuestionSpec]) -> list[QuestionVers
 def store_versions(product: Product, specs: Sequence[QuestionSpec]) -> list[QuestionVersion]:
     """Versions of exactly these questions, in order."""
     rows = [_row(product, spec) for spec in specs]
-    # One array parameter: a list of thousands of placeholders costs more than the query itself.
-    wanted = RawSQL("SELECT unnest(string_to_array(%s, ','))", [",".join(row["digest"] for row in rows)])
+    wanted = among(row["digest"] for row in rows)
     stored = QuestionVersion.objects.filter(product=product, digest__in=wanted).values_list("digest", "pk")
     ids = dict(stored)
     if new := {row["digest"]: row for row in rows if row["digest"] not in ids}:

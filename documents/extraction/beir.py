@@ -11,6 +11,8 @@ from documents.extraction.plain import decoded
 
 # Not `splitlines`, which copies the whole file and also splits at characters that JSON strings may hold.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+# Numbers stay as typed, so that the id 1.10 does not become 1.1.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 
 def read_corpus(data: bytes, language: str) -> Iterator[tuple[str, str]]:
@@ -28,18 +30,13 @@ def read_corpus(data: bytes, language: str) -> Iterator[tuple[str, str]]:
 
 def _document(line: str, number: int) -> tuple[str, str]:
     try:
-        # Numbers stay as typed, so that the id 1.10 does not become 1.1.
-        entry = json.loads(line, parse_int=str, parse_float=str, strict=False)
+        entry = _DECODER.decode(line)
     except (ValueError, RecursionError) as error:
         raise UnreadableError("not_json", {"line": number}) from error
     if not isinstance(entry, dict):
         raise UnreadableError("not_corpus", {"line": number})
     fields = {key.strip().lower(): value for key, value in entry.items()}
-    name, title, text = (
-        fields.get("_id", fields.get("id")),
-        fields.get("title"),
-        fields.get("text"),
-    )
+    name, title, text = fields.get("_id", fields.get("id")), fields.get("title"), fields.get("text")
     has_texts = "text" in fields and all(isinstance(each, str | None) for each in (title, text))
     if not (has_texts and isinstance(name, str)):
         raise UnreadableError("not_corpus", {"line": number})

@@ -49,7 +49,8 @@ def from_pages(pages: Sequence[str]) -> Extracted:
 
 def tidy(text: str) -> str:
     """Remove what differs between two savings of the same content."""
-    text = _INVISIBLE.sub("", _LINE_BREAK.sub("\n", _not_too_long(text)))
+    if not _not_too_long(text).replace("\n", " ").isprintable():  # Far quicker than the two patterns.
+        text = _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
     lines = (line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n"))
     return "\n".join(lines).strip()
 
