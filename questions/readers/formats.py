@@ -58,6 +58,7 @@ def _all(headers: str, column: Column) -> dict[str, Column]:
     return dict.fromkeys(headers.split(), column)
 
 
+_LONGEST_HEADER = 200
 _SKIP = Column()
 _LINES = re.compile(r"\n")
 _BAR = re.compile(r"\|")
@@ -154,9 +155,13 @@ FORMATS = (
 )
 
 
-@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """ "Alıntı (optional)", "ALINTI" and "alinti:" are one header."""
+    return _key(header[:_LONGEST_HEADER])
+
+
+@lru_cache(maxsize=4096)
+def _key(header: str) -> str:
     plain = unicodedata.normalize("NFKD", fold(re.sub(r"[(\[][^(\[]*[)\]]", "", header)))
     return "".join(letter for letter in plain if letter.isalnum())
 
@@ -166,7 +171,7 @@ def recognise(headers: Sequence[str], assigned: Mapping[str, str]) -> tuple[str 
 
     `assigned` maps a header to a field, or to "" to leave it out, and outranks everything else.
     """
-    keys = [header_key(header[:200]) for header in headers]
+    keys = [header_key(header) for header in headers]
     tool = next((f for f in FORMATS if f.signature <= set(keys) and f.without.isdisjoint(keys)), None)
     known = {**_COMMON, **tool.columns} if tool else _COMMON
     chosen = {fold(header): name for header, name in assigned.items()}
