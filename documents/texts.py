@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from django.db import connection
 from django.utils import timezone
 
+from tenants.storable import storable
+
 _STORE = """
     INSERT INTO documents_text AS stored (hash, content, stored_on)
     SELECT key, value, %s FROM json_each_text(%s::json)
@@ -50,8 +52,3 @@ def load_texts(hashes: Iterable[str]) -> dict[str, str]:
     with connection.cursor() as cursor:
         cursor.execute(_LOAD, [wanted])
         return dict(cursor.fetchall())
-
-
-def storable(text: str) -> str:
-    """PostgreSQL holds neither NUL nor lone surrogates, which outside systems may return."""
-    return text.encode(errors="replace").decode().replace("\0", " ")

@@ -24,6 +24,7 @@ from questions.values import (
     as_text,
     check_storable,
 )
+from tenants.storable import storable
 
 TAG_SEPARATOR = re.compile(r"[,;|\n]")
 # An id is the end of its question's address, so it must not look like another address.
@@ -93,8 +94,7 @@ def _parse(data: object, rules: Mapping[str, Callable[[Any], Any]]) -> dict[str,
 
 def printable(value: object, limit: int = 80) -> str:
     """Unchecked input, made fit to be shown in a message."""
-    text = " ".join(str(value)[: limit * 2].replace("\0", "?").split())
-    text = text.encode(errors="replace").decode()
+    text = " ".join(storable(str(value)[: limit * 2]).split())
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 

@@ -11,8 +11,8 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from documents.quotes import fold
+from tenants.storable import is_storable
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NUMBER = re.compile(r"\+?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?")
 _YES = {"true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "j", "doğru", "evet", "e", "✓"}
 _NO = {"false", "no", "n", "0", "0.0", "falsch", "nein", "yanliş", "hayir", "h"}
@@ -64,7 +64,7 @@ def is_blank(value: object) -> bool:
 
 
 def check_storable(text: str) -> None:
-    if _UNSTORABLE.search(text):
+    if not is_storable(text):
         raise ValidationError(
             _("The text holds a character that cannot be stored (NUL or a lone surrogate).")
         )

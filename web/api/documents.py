@@ -23,15 +23,15 @@ from documents.texts import load_texts
 from documents.uploads.accepting import accept_upload
 from documents.uploads.progress import report_on
 from pipelines.outside.changes import report_change
-from tenants.messages import show
 from web.api.base import ApiView
+from web.api.fields import MessageField
 from web.uploads import uploaded_files
 
 
 class DocumentSerializer(serializers.Serializer):
     id = serializers.CharField(source="name")
     status = serializers.CharField(help_text="`pending`, `ready` or `failed`: how its newest upload went.")
-    error = serializers.SerializerMethodField()
+    error = MessageField()
     active = serializers.BooleanField()
     deleted = serializers.BooleanField()
     version = serializers.IntegerField(source="current.number", allow_null=True, help_text="The one in use.")
@@ -41,9 +41,6 @@ class DocumentSerializer(serializers.Serializer):
         child=serializers.IntegerField(), source="current.empty_pages", default=list
     )
     changed_at = serializers.DateTimeField()
-
-    def get_error(self, document: Document) -> str | None:
-        return show(document.error)
 
 
 class DocumentVersionSerializer(serializers.ModelSerializer):

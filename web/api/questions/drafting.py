@@ -14,8 +14,8 @@ from questions.drafting.excerpts import MAX_DOCUMENTS, MAX_PER_DOCUMENT, USUAL_D
 from questions.drafting.starting import cancel_drafting, estimate_drafting, start_drafting
 from questions.models import Drafting
 from settings_app.claude.ledger import usage_of
-from tenants.messages import show
 from web.api.base import ApiView
+from web.api.fields import MessageField
 
 
 class DraftingOrderSerializer(serializers.Serializer):
@@ -37,7 +37,7 @@ class DraftingEstimateSerializer(serializers.Serializer):
 class DraftingSerializer(serializers.ModelSerializer):
     status = serializers.CharField(help_text="`running`, `completed`, `failed` or `cancelled`.")
     done = serializers.IntegerField()
-    error = serializers.SerializerMethodField()
+    error = MessageField()
 
     class Meta:
         model = Drafting
@@ -45,9 +45,6 @@ class DraftingSerializer(serializers.ModelSerializer):
             *("id", "status", "done", "total", "drafted", "unverified", "duplicates", "failed"),
             *("error", "model", "created_at"),
         )
-
-    def get_error(self, drafting: Drafting) -> str | None:
-        return show(drafting.error)
 
 
 class DraftingDetailSerializer(DraftingSerializer):
