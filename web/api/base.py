@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.generics import GenericAPIView
+from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from accounts.actors import Actor, actor_of
@@ -58,6 +59,11 @@ class ApiView(GenericAPIView):
     def valid_query(self, serializer: type[Serializer]) -> Any:
         """The request's query string, validated."""
         return _validated(serializer(data=self.request.query_params.dict()))
+
+
+def secret_reply(data: dict[str, Any]) -> Response:
+    """Something new whose secret is shown only this once."""
+    return Response(data, status=201, headers={"Cache-Control": "no-store"})
 
 
 def _validated(serializer: Serializer) -> Any:
