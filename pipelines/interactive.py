@@ -15,8 +15,8 @@ from pipelines.outside.headers import stored_headers
 from pipelines.outside.search import OutsideSearch
 from pipelines.passages import Passage, Retrieval
 from tenants.errors import Conflict, Unavailable
-from tenants.jobs import ask
 from tenants.messages import Message
+from tenants.queries import ask
 
 
 def search(product: Product, questions: Sequence[str]) -> list[Retrieval]:

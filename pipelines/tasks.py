@@ -12,7 +12,8 @@ from documents.texts import text_hash
 from pipelines import catalogue
 from pipelines.interactive import builtin_for
 from pipelines.searching import SearchError, open_search
-from tenants.jobs import Queue, forget, job, query, wake
+from tenants.jobs import Queue, forget, job, wake
+from tenants.queries import query
 
 # All tenants share the worker that answers, so long work goes to the other queues.
 PATIENCE = 8.0

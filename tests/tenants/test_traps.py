@@ -23,7 +23,7 @@ from accounts.tokens import create_token, find_token
 from config import processes
 from config.celery import app
 from documents.models import Product
-from tenants import jobs
+from tenants import jobs, queries
 from tenants.context import current_tenant, schema_version
 from tenants.middleware import TenantMiddleware
 from tenants.models import Domain, Job, Tenant
@@ -33,7 +33,7 @@ from tests.fixtures.clients import TenantClient
 from tests.fixtures.identity import client_at
 
 
-@jobs.query("trap.ask")
+@queries.query("trap.ask")
 @jobs.job("trap.job")
 def write_somewhere():
     AuditEntry.objects.create(action="trap")
