@@ -1,4 +1,4 @@
-# Run deploy/new-env first; docs/operations.md has the steps.
+# Run deploy/new-env first; docs/guide-avs-it.md has the steps.
 name: avs-eval
 
 x-app: &app

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-import django
 from django.core.management import execute_from_command_line, get_commands
 from django.db import connections
 
@@ -15,7 +14,7 @@ from config.embedded.programs import program
 from config.home import StartupError
 from config.runtime import environment
 from config.serve import serve
-from config.startup import prepare_database, refuse_shared_sessions, refuse_unsafe_settings
+from config.startup import load_django, prepare_database, refuse_shared_sessions, refuse_unsafe_settings
 from config.translations import compile_stale
 
 PROCESSES = {"serve", "web", "worker", "scheduler"}
@@ -63,7 +62,7 @@ def _run_process(options: argparse.Namespace) -> None:
     if options.supervised:
         processes.die_with_supervisor()
     with environment(), processes.pooled_metrics() if options.process == "web" else nullcontext():
-        django.setup()
+        load_django()
         refuse_unsafe_settings()
         if not options.supervised:  # `serve` has looked
             refuse_shared_sessions()
@@ -87,7 +86,7 @@ def _run_command(arguments: list[str]) -> None:
     if name == "load_demo":
         os.environ["AVS_DEMO"] = "1"  # which production refuses
     with environment() as keepers:
-        django.setup()
+        load_django()
         if name != "check":
             refuse_unsafe_settings()
         is_embedded = any(keeper.server.name == "postgres" for keeper in keepers)

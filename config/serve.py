@@ -9,14 +9,13 @@ import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
-import django
 from django.core.management import call_command
 from django.db import connections
 
 from config import home
 from config.embedded.keeper import Keeper
 from config.runtime import environment, is_production
-from config.startup import prepare_database, refuse_unsafe_settings
+from config.startup import load_django, prepare_database, refuse_unsafe_settings
 from config.supervisor import Supervisor
 
 LOOPBACK = "127.0.0.1"
@@ -38,7 +37,7 @@ def serve(*, port: int, demo: bool) -> None:
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, signal.default_int_handler)
     with suppress(KeyboardInterrupt), environment() as keepers, Supervisor() as supervisor:
-        django.setup()
+        load_django()
         refuse_unsafe_settings()
         prepare_database(migrate=True)
         home.remember(home.home_folder(), "port", str(port))

@@ -1,7 +1,9 @@
 """What has to hold before a process or a command starts its work."""
 
+import gc
 from contextlib import closing, suppress
 
+import django
 from django.core import checks
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
@@ -10,6 +12,16 @@ from config.checks import SAFETY
 from config.home import StartupError
 
 MIGRATION_LOCK = 0x6176735F6D6967  # "avs_mig"
+
+
+def load_django() -> None:
+    """What it imports lives as long as the process, so looking for garbage in it only costs time."""
+    gc.disable()
+    try:
+        django.setup()
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def refuse_unsafe_settings() -> None:
