@@ -56,7 +56,7 @@ class Comparison:
 
     @property
     def compared(self) -> int:
-        return len(self.pairing.shared)
+        return len(self.pairing.scores)
 
     @property
     def trimmed(self) -> bool:
@@ -90,7 +90,7 @@ def compare(candidate: Run, baseline: Run | None) -> Comparison:
         scored=_scored(candidate),
         critical=candidate.alert_level == Level.CRITICAL,
         baseline_scored=_scored(baseline) if baseline else None,
-        shared=len(pairing.shared),
+        shared=len(pairing.scores),
         differences=metrics,
         grading_incomplete=candidate.status == Status.GRADING or bool(candidate.grading_error),
         graders=graders,
@@ -130,7 +130,7 @@ def _what_changed(baseline: Run, candidate: Run, pairing: Pairing) -> WhatChange
     return WhatChanged(
         documents=documents,
         corpus=bool(documents.names) or (outside and baseline.corpus_version != candidate.corpus_version),
-        questions=pairing.question_changes() if whole and not trimmed else QuestionChanges(),
+        questions=pairing.question_changes if whole and not trimmed else QuestionChanges(),
         pipeline=settings_of(baseline.pipeline_config) != settings_of(candidate.pipeline_config)
         or (whole and baseline.model_revisions != candidate.model_revisions)
         or (outside and baseline.pipeline_slug != candidate.pipeline_slug),

@@ -1,7 +1,9 @@
 """Graders' failure rates of two runs, paired where the grader's version is the same."""
 
 from collections import defaultdict
+from typing import Any
 
+from django.db import connection
 from django.db.models import Count, Q, QuerySet
 
 from evaluation.comparison.gate import MIN_SHARED, GraderFigures
@@ -11,6 +13,19 @@ from evaluation.runs.models import Result, Run
 from evaluation.scoring.paired import Difference, difference
 from graders.kinds import name_of
 from graders.samples import Outcome
+
+# 1 for a failure, by grader and question version, since a verdict also depends on the reference answer.
+_JUDGED_IN_BOTH = """
+    (SELECT grader, result.version_id,
+        max((outcome = 'fail')::int) FILTER (WHERE grade.run_id = %(baseline)s) AS old,
+        max((outcome = 'fail')::int) FILTER (WHERE grade.run_id = %(candidate)s) AS new
+    FROM grading_grade grade JOIN runs_result result ON result.id = result_id
+    WHERE grade.run_id IN (%(baseline)s, %(candidate)s)
+        AND grader = ANY(%(graders)s) AND outcome IN ('pass', 'fail')
+    GROUP BY 1, 2) AS verdicts WHERE old IS NOT NULL AND new IS NOT NULL
+"""
+_FAILURES_BY_GRADER = f"SELECT grader, old, new, count(*) FROM {_JUDGED_IN_BOTH} GROUP BY 1, 2, 3"
+_SOUND_ANSWERS = f"SELECT 1 - max(old), 1 - max(new) FROM {_JUDGED_IN_BOTH} GROUP BY version_id"
 
 
 def grader_name(run: Run, slug: str) -> str:
@@ -30,12 +45,14 @@ def failed_grades(results: QuerySet[Result]) -> defaultdict[int, list[Grade]]:
 def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
     earlier = baseline.grader_metrics if baseline else {}
     comparable = _comparable(baseline, candidate)
-    before, after = _failures(baseline, comparable), _failures(candidate, comparable)
+    before: defaultdict[str, list[float]] = defaultdict(list)
+    after: defaultdict[str, list[float]] = defaultdict(list)
+    for slug, old, new, count in _paired(_FAILURES_BY_GRADER, baseline, candidate):
+        before[slug] += [old] * count
+        after[slug] += [new] * count
 
     figures = []
     for slug, summary in sorted(candidate.grader_metrics.items()):
-        shared = sorted(before[slug].keys() & after[slug].keys())
-        old, new = ([failures[slug][question] for question in shared] for failures in (before, after))
         figures.append(
             GraderFigures(
                 slug=slug,
@@ -46,8 +63,8 @@ def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
                 threshold=summary["threshold"],
                 too_many_errors=summary["errors"] > MAX_UNJUDGED * (summary["judged"] + summary["errors"]),
                 version_changed=slug in earlier and slug not in comparable,
-                compared=len(shared),
-                difference=difference(old, new) if shared else None,
+                compared=len(after[slug]),
+                difference=difference(before[slug], after[slug]) if after[slug] else None,
                 mostly_declined=summary["kind"] == "declining" and _mostly_declined(candidate, slug),
             )
         )
@@ -56,20 +73,13 @@ def grader_figures(baseline: Run | None, candidate: Run) -> list[GraderFigures]:
 
 def sound_answers(baseline: Run, candidate: Run) -> Difference | None:
     """The share of answers that fail none of the graders which judged both, if there are enough."""
-    slugs = _comparable(baseline, candidate)
-    before, after = _failures(baseline, slugs), _failures(candidate, slugs)
-    old: dict[int, float] = {}
-    new: dict[int, float] = {}
-    for slug in slugs:
-        for question in before[slug].keys() & after[slug].keys():
-            old[question] = min(old.get(question, 1), 1 - before[slug][question])
-            new[question] = min(new.get(question, 1), 1 - after[slug][question])
-    return difference([*old.values()], [*new.values()]) if len(old) >= MIN_SHARED else None
+    rows = _paired(_SOUND_ANSWERS, baseline, candidate)
+    return difference(*zip(*rows, strict=True)) if len(rows) >= MIN_SHARED else None
 
 
 def _mostly_declined(run: Run, slug: str) -> bool:
     """Unanswerable questions are left out: a bot that always declines gets all of them right."""
-    counts = Grade.objects.filter(result__run=run, grader=slug, result__version__answerable=True).aggregate(
+    counts = run.grades.filter(grader=slug, result__version__answerable=True).aggregate(
         declined=Count("pk", filter=Q(outcome=Outcome.FAIL)),
         answered=Count("pk", filter=Q(outcome=Outcome.PASS)),
     )
@@ -85,10 +95,9 @@ def _comparable(baseline: Run | None, candidate: Run) -> list[str]:
     ]
 
 
-def _failures(run: Run | None, slugs: list[str]) -> dict[str, dict[int, float]]:
-    """1 or 0 by grader and question version, since a verdict also depends on the reference answer."""
-    failures: dict[str, dict[int, float]] = defaultdict(dict)
-    grades = Grade.objects.filter(result__run=run, grader__in=slugs, outcome__in=(Outcome.PASS, Outcome.FAIL))
-    for slug, version, outcome in grades.values_list("grader", "result__version", "outcome"):
-        failures[slug][version] = float(outcome == Outcome.FAIL)
-    return failures
+def _paired(statement: str, baseline: Run | None, candidate: Run) -> list[tuple[Any, ...]]:
+    if not (baseline and (slugs := _comparable(baseline, candidate))):
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(statement, {"baseline": baseline.pk, "candidate": candidate.pk, "graders": slugs})
+        return list(cursor.fetchall())

@@ -1,31 +1,37 @@
 """Matches the results of two runs, question by question."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import NamedTuple
 
-from django.db.models import Func, JSONField, TextField
-from django.db.models.functions import Cast
+from django.db import connection
+from django.db.models import Func, JSONField
 
 from evaluation.comparison.attribution import Move, Ranking
 from evaluation.comparison.conclusion import Scores
 from evaluation.runs.models import Result, Run
 from evaluation.scoring.diagnosis import Diagnosis
+from evaluation.scoring.metrics import TOP
 
 _DOCUMENT_NAMES = "jsonb_path_query_array(%(expressions)s, 'strict $[*].document')"
-
-
-class Outcome(NamedTuple):
-    """The small part of a result that pairing needs."""
-
-    result_id: int
-    digest: str
-    scored: bool
-    rank: int | None
-    scores: Scores
-    diagnosis: str
+# Most questions have one of a few sets of scores, so thousands of results come back as dozens of rows.
+_GROUPS = """
+    SELECT
+        CASE WHEN old.id IS NULL THEN 'added'
+            WHEN new.id IS NULL THEN 'removed'
+            WHEN old.version_id <> new.version_id AND 1 < (
+                SELECT count(DISTINCT scoring_digest) FROM questions_questionversion
+                WHERE id IN (old.version_id, new.version_id)) THEN 'edited'
+            WHEN old.scored AND new.scored AND %(measured)s THEN 'shared'
+            ELSE 'unscored' END,
+        old.scores, new.scores, count(*),
+        array_agg(ARRAY[old.id, new.id]) FILTER (WHERE old.rank IS DISTINCT FROM new.rank),
+        array_agg(key) FILTER (WHERE old.rank IS NULL OR old.rank > %(top)s)
+    FROM (SELECT * FROM runs_result WHERE run_id = %(baseline)s) AS old
+    FULL JOIN (SELECT * FROM runs_result WHERE run_id = %(candidate)s) AS new USING (key)
+    GROUP BY 1, 2, 3
+"""
 
 
 @dataclass(frozen=True)
@@ -40,69 +46,54 @@ class QuestionChanges:
 
 @dataclass(frozen=True)
 class Pairing:
-    """Both runs' outcomes by question id."""
+    """A question is shared when both runs scored it, with the same wording and evidence."""
 
-    before: Mapping[str, Outcome]
-    after: Mapping[str, Outcome]
-
-    @cached_property
-    def shared(self) -> list[str]:
-        """The questions that both runs scored, with the same wording and evidence."""
-        return sorted(
-            key
-            for key, new in self.after.items()
-            if (old := self.before.get(key)) and old.digest == new.digest and old.scored and new.scored
-        )
-
-    @property
-    def left_out(self) -> int:
-        return len(self.before.keys() | self.after.keys()) - len(self.shared)
-
-    @cached_property
-    def scores(self) -> list[tuple[Scores, Scores]]:
-        return [(self.before[key].scores, self.after[key].scores) for key in self.shared]
-
-    def question_changes(self) -> QuestionChanges:
-        both = self.before.keys() & self.after.keys()
-        return QuestionChanges(
-            added=len(self.after) - len(both),
-            edited=sum(self.before[key].digest != self.after[key].digest for key in both),
-            removed=len(self.before) - len(both),
-        )
+    scores: Sequence[tuple[Scores, Scores]]
+    """The baseline's and the candidate's, for each shared question."""
+    left_out: int
+    question_changes: QuestionChanges
+    missed_before: set[str]
+    """The ids of the shared questions that the baseline missed."""
+    moved_results: Sequence[Sequence[int]]
+    """Both results' ids, for each shared question whose rank differs."""
 
     def moves(self) -> list[Move]:
-        """The shared questions whose rank differs. Passages are loaded for these alone."""
-        pairs = {key: (self.before[key], self.after[key]) for key in self.shared}
-        moved = {key: (old, new) for key, (old, new) in pairs.items() if old.rank != new.rank}
-        documents = _documents([outcome.result_id for pair in moved.values() for outcome in pair])
-        return [
-            Move(
-                key,
-                before=Ranking(documents[old.result_id], old.rank),
-                after=Ranking(documents[new.result_id], new.rank),
-                evidence_missing=new.diagnosis == Diagnosis.MISSING_EVIDENCE,
+        names = Func("retrieved", template=_DOCUMENT_NAMES, output_field=JSONField())
+        results = Result.objects.filter(pk__in=[pk for both in self.moved_results for pk in both])
+        rows = {
+            pk: (key, Ranking(tuple(documents), rank), diagnosis)
+            for pk, key, documents, rank, diagnosis in results.values_list(
+                "pk", "key", names, "rank", "diagnosis"
             )
-            for key, (old, new) in moved.items()
-        ]
+        }
+        moves = []
+        for old, new in self.moved_results:
+            key, after, diagnosis = rows[new]
+            moves.append(Move(key, rows[old][1], after, diagnosis == Diagnosis.MISSING_EVIDENCE))
+        return sorted(moves, key=lambda move: move.key)
 
 
 def pair(baseline: Run | None, candidate: Run) -> Pairing:
     """A run without metrics shares no question: what it scored before it failed is no sample."""
-    return Pairing(_outcomes(baseline) if baseline else {}, _outcomes(candidate))
-
-
-def _outcomes(run: Run) -> dict[str, Outcome]:
-    rows = Result.objects.filter(run=run).values_list(
-        "key", "pk", "version__scoring_digest", "scored", "rank", Cast("scores", TextField()), "diagnosis"
-    )
-    parse = cache(json.loads)  # Most questions share one of a few sets of scores.
-    return {
-        key: Outcome(pk, digest, scored and bool(run.metrics), rank, parse(scores), diagnosis)
-        for key, pk, digest, scored, rank, scores, diagnosis in rows
+    values = {
+        "baseline": baseline.pk if baseline else None,
+        "candidate": candidate.pk,
+        "measured": bool(baseline and baseline.metrics and candidate.metrics),
+        "top": TOP,
     }
-
-
-def _documents(result_ids: Sequence[int]) -> dict[int, tuple[str | None, ...]]:
-    names = Func("retrieved", template=_DOCUMENT_NAMES, output_field=JSONField())
-    rows = Result.objects.filter(pk__in=result_ids).values_list("pk", names)
-    return {pk: tuple(documents) for pk, documents in rows}
+    with connection.cursor() as cursor:
+        cursor.execute(_GROUPS, values)
+        groups = cursor.fetchall()
+    others: Counter[str] = Counter()
+    scores: list[tuple[Scores, Scores]] = []
+    moved: list[list[int]] = []
+    missed: set[str] = set()
+    for fate, old, new, count, result_ids, keys in groups:
+        if fate == "shared":
+            scores += [(json.loads(old), json.loads(new))] * count
+            moved += result_ids or []
+            missed.update(keys or ())
+        else:
+            others[fate] += count
+    changes = QuestionChanges(others["added"], others["edited"], others["removed"])
+    return Pairing(scores, others.total(), changes, missed, moved)

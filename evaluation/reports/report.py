@@ -62,7 +62,6 @@ class Report:
         """The questions, worst first."""
         run, pairing, mask = self.run, self.comparison.pairing, self.mask
         regressions = {regression.move.key: regression for regression in self.comparison.regressed}
-        missed_before = {key for key in pairing.shared if _is_miss(pairing.before[key].rank)}
         failures = failed_grades(run.results.all())
         results = sorted(
             run.results.order_by(*WORST_FIRST).values_list(*_FIELDS, named=True),
@@ -85,7 +84,7 @@ class Report:
                     error=error and mask(error),
                     rank=rank,
                     diagnosis=diagnosis or None,
-                    missed_before=key in missed_before,
+                    missed_before=key in pairing.missed_before,
                     failed_graders=[grade.grader for grade in grades],
                     seconds=seconds,
                     reasons=[mask(each) for each in (*said, *(_answer(run, grade) for grade in grades))],
