@@ -25,7 +25,7 @@ def change_settings(actor: Actor, values: Mapping[str, Any]) -> TenantSettings:
         return settings
     settings.save()
     if "anthropic_api_key" in changed:
-        changed["anthropic_api_key"] = "set" if settings.anthropic_api_key else "removed"
+        changed["anthropic_api_key"] = bool(settings.anthropic_api_key)
     audit.record(actor, "settings.change", **changed)
     if settings.thresholds != thresholds:
         # By id, as everyone who locks several products does.

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db import connection
 from django.utils.translation import get_language
 
+from documents.corpus import has_pending_upload
 from documents.models import Product
 from evaluation.runs.describing import describe_run
 from evaluation.runs.models import Run
@@ -33,7 +34,9 @@ _TREND = f"""
     FROM documents_product AS product {_PRODUCT}
 """
 _LATEST = f"""
-    SELECT run.stamp, state.alert_level, state.stale OR run.corpus_version < product.corpus_version,
+    SELECT run.stamp, state.alert_level,
+        state.stale OR run.corpus_version < product.corpus_version
+            OR EXISTS (SELECT FROM documents_upload WHERE product_id = product.id AND finished_at IS NULL),
         state.last_failure_at IS NOT NULL
     FROM documents_product AS product
     LEFT JOIN LATERAL ({_PUBLISHED} LIMIT 1) AS run ON true
@@ -78,7 +81,9 @@ def describe_latest(product: Product) -> dict[str, object]:
     state = product_state(product)
     failure = describe_run(state.last_failure) if state.last_failure else None
     run = describe_run(state.run) if state.run else {}
-    return _with_state(run, state.alert_level, state.stale, failure)
+    # A client that uploads, and then waits until this is false, must not get the old figures.
+    stale = state.stale or has_pending_upload(product)
+    return _with_state(run, state.alert_level, stale, failure)
 
 
 def _with_state(run: dict[str, object], level: str | None, stale: bool, failure: object) -> dict[str, object]:

@@ -163,6 +163,17 @@ def test_with_automatic_runs_off_a_change_shows_as_stale(handbook, api, evaluate
     assert not latest(api)["stale"]
 
 
+@pytest.mark.parametrize("text", [DOCUMENTS["preise.md"], "Leer."])
+def test_latest_is_stale_from_an_uploads_acceptance_until_it_is_settled(
+    handbook, actor, api, evaluate, work, text
+):
+    evaluate(handbook)
+    accept_upload(actor, handbook, [("preise.md", ContentFile(text.encode()))])
+    assert latest(api)["stale"]
+    work()
+    assert not latest(api)["stale"]
+
+
 def test_a_cancelled_automatic_run_stays_cancelled(handbook, api, upload, work):
     upload(handbook, NOTE)
     work(only="runs.start_due")

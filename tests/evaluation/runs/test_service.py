@@ -1,13 +1,14 @@
-"""What only real processes can show: a race for the slot, and a worker that dies."""
+"""What only real processes can show: a race for the slot, a tenant with slow jobs, and a worker that dies."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from threading import Barrier
+from threading import Barrier, Event, Thread
 
 import psutil
 import pytest
 
 from tests.evaluation.runs.handbook import DOCUMENTS
+from tests.fixtures.peer import Peer
 from tests.service import is_alive, wait_for
 
 PRODUCT = "products/handbook"
@@ -65,6 +66,33 @@ def test_of_twenty_racing_starts_one_wins(service, customer):
     assert sorted(reply.status_code for reply in replies) == [202] + [409] * 19
     (run_id,) = {reply.json()["run_id"] for reply in replies}
     assert customer.api("POST", f"runs/{run_id}/cancel").status_code in (200, 409)
+
+
+def test_a_tenant_whose_receiver_hangs_leaves_a_process_to_the_others(service, customer):
+    slow, released = service.new_tenant(), Event()
+    with Peer() as peer:
+        peer.reply = lambda body: released.wait(60) and 204
+        Thread(target=peer.serve_forever, args=[0.01], daemon=True).start()
+        hosts = [f"127.0.0.1:{peer.server_port}"]
+        service.command(
+            "shell", "--command", f"Tenant.objects.filter(slug={slow.slug!r}).update(granted_hosts={hosts})"
+        )
+        try:
+            # As many as the `io` worker has processes.
+            for name in "abc":
+                channel = slow.api(
+                    "POST", "channels", json={"name": name, "kind": "webhook", "url": peer.url}
+                )
+                slow.api("POST", f"channels/{channel.json()['id']}/deliveries").raise_for_status()
+            wait_for(lambda: peer.received)
+            upload = customer.api("POST", f"{PRODUCT}/documents", files={"file": ("neu.md", "Neu.")}).json()
+            wait_for(lambda: customer.api("GET", f"{PRODUCT}/uploads/{upload['id']}").json()["finished"])
+            assert len(peer.received) < 3
+            released.set()
+            wait_for(lambda: len(peer.received) == 3)
+        finally:
+            released.set()
+            peer.shutdown()
 
 
 def test_a_run_survives_its_worker(service, customer):
