@@ -35,7 +35,7 @@ def matrix_rate(threads: int) -> float:
 
 def report(name: str, work: Callable[[], object], threads: int) -> None:
     work()
-    all_threads = _ExperimentalConfig(profile_all_threads=True)  # type: ignore[call-arg]
+    all_threads = _ExperimentalConfig(profile_all_threads=True)
     with profile(with_flops=True, experimental_config=all_threads) as profiler:
         started = time.perf_counter()
         work()

@@ -1,11 +1,15 @@
-"""The manual's links lead somewhere, and its routes, options and button names are those of the code."""
+"""The manual's links lead somewhere, and its routes, names and tables agree with the code."""
 
 import re
+from itertools import permutations
 
 import pytest
 from avs_eval_client.options import parse
 from drf_spectacular.generators import SchemaGenerator
 
+from graders.checks.values import check_grounded_values
+from graders.samples import Outcome, Sample
+from questions.readers.formats import recognise
 from settings_app.models import TenantSettings
 from tests.manual import PAGES, prose
 from web.catalogue import source_texts
@@ -68,3 +72,31 @@ def test_the_clients_options_are_listed(capsys):
         parse(["submit", "--help"])
     offered = set(re.findall(r"--\w+", capsys.readouterr().out)) - {"--help"}
     assert set(re.findall(r"^\| `(--\w+)", prose("ci.md"), re.MULTILINE)) == offered
+
+
+def table(page, first_heading):
+    """The cells of each row."""
+    rows = re.search(rf"^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", prose(page), re.MULTILINE)[1]
+    return [row.strip("| ").split(" | ") for row in rows.splitlines()]
+
+
+def test_values_are_equal_as_listed():
+    for row in table("graders.md", "These are equal"):
+        for cell, outcome in zip(row, [Outcome.PASS, Outcome.FAIL], strict=True):
+            for answer, source in permutations(re.findall("`(.+?)`", cell), 2):
+                assert check_grounded_values(Sample("", answer, (source,))).outcome == outcome, (
+                    answer,
+                    source,
+                )
+
+
+def test_headers_mean_what_is_listed():
+    for fields, headers, *_cell in table("import-export.md", "Field"):
+        names = re.findall("`(.+?)`", fields)
+        meanings = (
+            [(name, name) for name in names]
+            if len(names) > 1
+            else [(each, *names) for each in headers.split(", ")]
+        )
+        for header, field in meanings:
+            assert [column.field for column in recognise([header], {})[1]] == [field]
