@@ -5,8 +5,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from documents.models import Product, Text
-from documents.texts import text_hash
+from documents.models import Product
 from evaluation.grading.models import Grade
 from evaluation.review.drawing import verdicts
 from evaluation.review.models import Label
@@ -23,10 +22,9 @@ def waiting(product: Product) -> QuerySet[Grade]:
     labels = Label.objects.filter(
         product=product, grader=OuterRef("grader"), case=OuterRef("result__case__digest")
     )
-    erased = Text.objects.filter(hash=OuterRef("result__answer"), content="").exclude(hash=text_hash(""))
     drawn = verdicts().filter(run__in=runs, result__run__in=runs, result__case__drawn=True)
     newest = (
-        drawn.filter(~Exists(labels), ~Exists(erased))
+        drawn.filter(~Exists(labels), reason__isnull=False)  # Erasure takes the reason with the answer.
         .order_by("result__case__digest", "grader", "-pk")
         .distinct("result__case__digest", "grader")
     )

@@ -136,6 +136,14 @@ def test_labels_outlast_retention_and_erasure_blanks_their_notes(api, web, run):
     assert api.get(f"{P}/labels").json()["count"] == 0
 
 
+def test_an_erased_answer_leaves_the_queue(api, product, submit_answers, claude):
+    use_graders(product, "tone")
+    submit_answers(product, ["Aus der Preisliste."])
+    submit_answers(product, [{"answer": "Von anderswo.", "retrieved": [{"document": "agb.md"}]}])
+    assert api.post(f"{P}/erasures", json={"document": "preise.md"}).status_code == 200
+    assert [each["answer"] for each in api.get(f"{P}/review-queue").json()["results"]] == ["Von anderswo."]
+
+
 def test_a_new_judge_does_not_inherit_the_labels_of_a_deleted_one(api, product, submit_answers, claude):
     judge = {
         "kind": "judge",
