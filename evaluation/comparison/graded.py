@@ -14,18 +14,21 @@ from evaluation.scoring.paired import Difference, difference
 from graders.kinds import name_of
 from graders.samples import Outcome
 
-# 1 for a failure, by grader and question version, since a verdict also depends on the reference answer.
+# 1 for a failure, by grader and question. A question counts while graders see it as they did before.
 _JUDGED_IN_BOTH = """
-    (SELECT grader, result.version_id,
+    (SELECT grader, key,
         max((outcome = 'fail')::int) FILTER (WHERE grade.run_id = %(baseline)s) AS old,
         max((outcome = 'fail')::int) FILTER (WHERE grade.run_id = %(candidate)s) AS new
     FROM grading_grade grade JOIN runs_result result ON result.id = result_id
     WHERE grade.run_id IN (%(baseline)s, %(candidate)s)
         AND grader = ANY(%(graders)s) AND outcome IN ('pass', 'fail')
-    GROUP BY 1, 2) AS verdicts WHERE old IS NOT NULL AND new IS NOT NULL
+    GROUP BY 1, 2 HAVING min(result.version_id) = max(result.version_id) OR 1 = (
+        SELECT count(DISTINCT (question, reference_answer, answerable, record))
+        FROM questions_questionversion WHERE id IN (min(result.version_id), max(result.version_id)))
+    ) AS verdicts WHERE old IS NOT NULL AND new IS NOT NULL
 """
 _FAILURES_BY_GRADER = f"SELECT grader, old, new, count(*) FROM {_JUDGED_IN_BOTH} GROUP BY 1, 2, 3"
-_SOUND_ANSWERS = f"SELECT 1 - max(old), 1 - max(new) FROM {_JUDGED_IN_BOTH} GROUP BY version_id"
+_SOUND_ANSWERS = f"SELECT 1 - max(old), 1 - max(new) FROM {_JUDGED_IN_BOTH} GROUP BY key"
 
 
 def grader_name(run: Run, slug: str) -> str:

@@ -56,6 +56,23 @@ def test_another_version_of_a_grader_is_not_compared(baseline, product, submit_a
     assert "this grader has changed" in web.get("/admin/compare/", {"run": run.pk}).text
 
 
+@pytest.mark.parametrize(
+    ("edit", "compared", "verdict"),
+    [
+        ({"tags": ["miete"]}, 12, "fail"),
+        ({"evidence": [{"document": "preise.md", "grade": 2}]}, 12, "fail"),
+        ({"reference_answer": "Bald."}, 11, "pass"),
+        ({"record": {"Miete": "fällig"}}, 11, "pass"),
+    ],
+)
+def test_only_an_edit_that_graders_see_takes_an_answer_out_of_the_comparison(
+    baseline, product, submit_answers, fetch, api, edit, compared, verdict
+):
+    assert api.patch("/api/v1/products/handbook/questions/q0", json=edit).status_code == 200
+    found = fetch(submit_answers(product, [LEAK] * 6 + [FINE] * 6), "comparison").json()
+    assert (found["graders"]["personal-data"]["compared"], found["verdict"]) == (compared, verdict)
+
+
 def test_unfinished_grading_is_no_pass(baseline, product, submit_answers, fetch, api):
     run = submit_answers(product, [FINE] * 12, grade=False)
     assert fetch(run, "comparison").json()["verdict"] == "inconclusive"
