@@ -78,12 +78,13 @@ def latest_json(slug: str) -> str | None:
 
 def describe_latest(product: Product) -> dict[str, object]:
     """Without a published run, this has only the product's state."""
+    # A client that uploads, and then waits until `stale` is false, must not get the old figures.
+    # In this order, an upload that ends in between is seen by one reading or the other.
+    pending = has_pending_upload(product)
     state = product_state(product)
     failure = describe_run(state.last_failure) if state.last_failure else None
     run = describe_run(state.run) if state.run else {}
-    # A client that uploads, and then waits until this is false, must not get the old figures.
-    stale = state.stale or has_pending_upload(product)
-    return _with_state(run, state.alert_level, stale, failure)
+    return _with_state(run, state.alert_level, pending or state.stale, failure)
 
 
 def _with_state(run: dict[str, object], level: str | None, stale: bool, failure: object) -> dict[str, object]:

@@ -10,6 +10,8 @@ from documents.uploads.accepting import accept_upload
 from documents.uploads.reading import read_upload
 from evaluation.runs.automatic import GATHERING
 from evaluation.runs.models import Run
+from evaluation.runs.polling import describe_latest
+from evaluation.runs.state import product_state
 from pipelines.editing import make_live
 from pipelines.models import Pipeline
 from pipelines.products import create_product
@@ -172,6 +174,20 @@ def test_latest_is_stale_from_an_uploads_acceptance_until_it_is_settled(
     assert latest(api)["stale"]
     work()
     assert not latest(api)["stale"]
+
+
+def test_an_upload_that_is_published_while_latest_is_read_leaves_it_stale(
+    handbook, actor, evaluate, monkeypatch
+):
+    def state_and_then_publish(product):
+        state = product_state(product)
+        read_upload(pending.pk)
+        return state
+
+    evaluate(handbook)
+    pending = accept_upload(actor, handbook, [("preise.md", ContentFile(b"Leer."))])
+    monkeypatch.setattr("evaluation.runs.polling.product_state", state_and_then_publish)
+    assert describe_latest(handbook)["stale"]
 
 
 def test_a_cancelled_automatic_run_stays_cancelled(handbook, api, upload, work):
