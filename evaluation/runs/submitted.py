@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from evaluation.runs.recording import MOST_PASSAGES
 from pipelines.passages import Passage, Retrieval
 from tenants.messages import message
+from tenants.storable import storable
 
 _LONGEST_ERROR = 500
 _LONGEST_NAME = 1000
@@ -59,7 +60,7 @@ def _result(fields: dict[str, Any], path: str) -> dict[str, Any]:
     return {
         "retrieved": [_passage(each, f"{path}.retrieved.{i}") for i, each in enumerate(passages)],
         "answer": _text(fields.get("answer"), f"{path}.answer"),
-        "tool_calls": [_object(call, f"{path}.tool_calls.{i}") for i, call in enumerate(calls)],
+        "tool_calls": [storable(_object(call, f"{path}.tool_calls.{i}")) for i, call in enumerate(calls)],
         "seconds": max(0.0, _number(fields.get("seconds"), f"{path}.seconds") or 0.0),
     }
 

@@ -194,3 +194,13 @@ def test_a_broken_file_is_refused_on_the_form(product, web, content, cause):
         reverse("run-submit"), {"pipeline": "bot", "file": SimpleUploadedFile("r.json", content)}
     )
     assert (reply.status_code, cause in reply.text, Run.objects.count()) == (200, True, 0)
+
+
+def test_a_file_written_by_python_may_hold_nan(product, web, api, work):
+    numbered_questions(product, 1)
+    content = json.dumps([HIT | {"tool_calls": [{"name": "rechne", "arguments": {"betrag": float("nan")}}]}])
+    web.post(
+        reverse("run-submit"), {"pipeline": "bot", "file": SimpleUploadedFile("r.json", content.encode())}
+    )
+    work()
+    assert results(api, Run.objects.get().pk)[0]["tool_calls"][0]["arguments"] == {"betrag": None}
