@@ -70,7 +70,7 @@ class Grader(Configured):
 class GraderVersion(Configured):
     """All that decides a grader's verdicts: its options and, for a judge, its prompt and its model.
 
-    It never changes, and it outlives its grader.
+    Only its name ever changes, and it outlives its grader.
     """
 
     digest = models.CharField(primary_key=True, max_length=16)

@@ -42,4 +42,7 @@ def freeze(graders: Sequence[Grader], settings: TenantSettings) -> list[GraderVe
             earlier = GraderVersion.objects.filter(product=version.product, slug=version.slug)
             version.number = earlier.aggregate(last=Max("number", default=0))["last"] + 1
             version.save(force_insert=True)
+        elif (known := stored[version.digest]).name != version.name:
+            known.name = version.name
+            known.save(update_fields=["name"])
     return [stored.get(version.digest, version) for version in wanted]

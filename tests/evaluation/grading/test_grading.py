@@ -335,3 +335,15 @@ def test_a_graded_product_can_be_deleted(api, product, submit_answers):
     submit_answers(product, ["a"])
     assert api.delete("/api/v1/products/handbook").status_code == 204
     assert not Grade.objects.exists()
+
+
+def test_a_renamed_grader_has_its_new_name_in_the_next_run_and_keeps_its_version(
+    web, product, submit_answers
+):
+    use_graders(product, "personal-data", name="Alter Name")
+    before = submit_answers(product, ["Ja."])
+    use_graders(product, "personal-data", name="Neuer Name")
+    run = submit_answers(product, ["Ja."])
+    page = web.get(f"/admin/runs/{run.pk}/results/{run.results.get().pk}/").text
+    assert "Neuer Name" in page and "Alter Name" not in page
+    assert run.grades.get().version == before.grades.get().version
