@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from evaluation.grading.models import Grade
 from evaluation.runs.models import Result
+from settings_app.claude.ledger import sum_up_calls
 from settings_app.claude.stored import forget_replies, trim_replies
 
 
@@ -22,3 +23,4 @@ def forget(results: QuerySet[Result], text_hashes: Collection[str]) -> None:
 
 def trim(before: date) -> None:
     trim_replies(before)
+    sum_up_calls(before)

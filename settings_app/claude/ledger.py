@@ -4,13 +4,13 @@ A call is entered at its worst-case cost before it is sent, under the month's lo
 its reply arrives. So the budget holds with any number of workers, and across a crash.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import date, timedelta
 from decimal import ROUND_UP, Decimal
 from enum import Enum, auto
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import Count, F, Max, Min, QuerySet, Sum
 from django.utils import timezone
 
 from settings_app.claude.models import Call, Month, StoredReply
@@ -84,10 +84,23 @@ def settle(call: Call, state: Call.State, tokens: Tokens, error: Message | None)
 
 def usage_of(account: str) -> Usage:
     """Open calls are left out. Lost ones count at their worst case, as they do for the budget."""
-    sums = ("input_tokens", "cache_write_tokens", "cache_read_tokens", "output_tokens", "cost")
     calls = Call.objects.filter(account=account).exclude(state=Call.State.OPEN)
-    totals = calls.aggregate(calls=Count("pk"), **{f"all_{name}": Sum(name, default=0) for name in sums})
-    return Usage(totals["calls"], *(totals[f"all_{name}"] for name in sums))
+    sums = {f"all_{each.name}": Sum(each.name, default=0) for each in fields(Usage)}
+    totals = calls.aggregate(**sums)
+    return Usage(*(totals[name] for name in sums))
+
+
+def sum_up_calls(before: date) -> None:
+    """Leave one row, with the same usage, for each account that has made no call since that day."""
+    accounts = Call.objects.values("account").annotate(
+        first=Min("pk"), last=Max("created_at"), rows=Count("pk")
+    )
+    for account, first in accounts.filter(last__date__lt=before, rows__gt=1).values_list("account", "first"):
+        with transaction.atomic():
+            Call.objects.filter(pk=first).update(
+                state=Call.State.SUMMED, error=None, **asdict(usage_of(account))
+            )
+            Call.objects.filter(account=account).exclude(pk=first).delete()
 
 
 def spent_this_month() -> Decimal:

@@ -27,16 +27,19 @@ class Call(models.Model):
         FAILED = "failed"
         # No reply arrived, so the call may have been billed. It keeps its worst-case cost.
         LOST = "lost"
+        # All the calls of an account that has long been closed.
+        SUMMED = "summed"
 
     month = models.ForeignKey(Month, models.PROTECT)
     account = models.CharField(max_length=100, db_index=True)
     digest = models.CharField(max_length=64)
     model = models.CharField(max_length=200)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
-    input_tokens = models.PositiveIntegerField(default=0)
-    cache_write_tokens = models.PositiveIntegerField(default=0)
-    cache_read_tokens = models.PositiveIntegerField(default=0)
-    output_tokens = models.PositiveIntegerField(default=0)
+    calls = models.PositiveIntegerField(default=1)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    cache_write_tokens = models.PositiveBigIntegerField(default=0)
+    cache_read_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
     cost = models.DecimalField(max_digits=16, decimal_places=8)
     error = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

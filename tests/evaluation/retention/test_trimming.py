@@ -13,6 +13,7 @@ from evaluation.runs.models import Run
 from evaluation.runs.starting import start_run
 from pipelines.models import Split
 from pipelines.products import create_product
+from settings_app.claude.models import Call
 from tenants.models import Job, ProductState
 from tests.evaluation.runs.handbook import RETURNS, results
 from tests.fixtures.grading import use_graders
@@ -51,6 +52,22 @@ def test_the_newest_graded_run_stays_also_if_no_question_has_evidence(api, produ
     let_days_pass(200)
     trim()
     assert results(api, run_id)[0]["grades"][0]["outcome"] == "fail"
+
+
+def test_old_calls_to_claude_become_one_row_and_every_cost_stays(api, product, submit_answers, claude):
+    def costs():
+        usage = [api.get(f"/api/v1/runs/{run.pk}/grading").json()["usage"] for run in runs]
+        return usage, api.get("/api/v1/budget").json()
+
+    use_graders(product, "tone")
+    runs = [submit_answers(product, ["a", "b", "c"])]
+    Call.objects.update(created_at=F("created_at") - timedelta(days=181), input_tokens=10**9)
+    runs.append(submit_answers(product, ["d", "e", "f"]))
+    before = costs()
+    assert [usage["calls"] for usage in before[0]] == [3, 3]
+    for _ in range(2):
+        trim()
+        assert (Call.objects.count(), costs()) == (4, before)
 
 
 def test_only_texts_that_nothing_refers_to_go(api, handbook, evaluate, submit_rankings):
