@@ -61,7 +61,7 @@ class AlertsView(ApiView):
         alerts: Any = ALERTS.open() if wanted["open"] else ALERTS.all()
         if "product" in wanted:
             alerts = alerts.filter(product=self.product(wanted["product"]))
-        return self.get_paginated_response(AlertSerializer(self.paginate_queryset(alerts), many=True).data)
+        return self.listed(AlertSerializer, alerts)
 
 
 class AcknowledgeView(ApiView):

@@ -33,8 +33,7 @@ class AuditLogView(ApiView):
     @extend_schema(parameters=[AuditFilterSerializer], responses=AuditEntrySerializer(many=True))
     def get(self, request: Request) -> Response:
         """Newest first."""
-        found = self.paginate_queryset(audit.entries(**self.valid_query(AuditFilterSerializer)))
-        return self.get_paginated_response(AuditEntrySerializer(found, many=True).data)
+        return self.listed(AuditEntrySerializer, audit.entries(**self.valid_query(AuditFilterSerializer)))
 
 
 urlpatterns = [path("audit", AuditLogView.as_view(), name="audit-log")]

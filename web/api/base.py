@@ -37,6 +37,13 @@ class ApiView(GenericAPIView):
             raise NotFound(_("There is no product yet."))
         return found[0]
 
+    def page(self, rows: Any) -> list[Any]:
+        """The rows that `limit` and `offset` ask for."""
+        return list(self.paginate_queryset(rows) or ())
+
+    def listed(self, serializer: type[Serializer], rows: Any) -> Response:
+        return self.get_paginated_response(serializer(self.page(rows), many=True).data)
+
     def valid(
         self,
         serializer: type[Serializer],

@@ -51,8 +51,7 @@ class ChannelsView(ChannelBase):
 
     @extend_schema(responses=ChannelSerializer(many=True))
     def get(self, request: Request) -> Response:
-        channels = self.paginate_queryset(CHANNELS.all())
-        return self.get_paginated_response(ChannelSerializer(channels, many=True).data)
+        return self.listed(ChannelSerializer, CHANNELS.all())
 
     @extend_schema(responses={201: ChannelSerializer})
     def post(self, request: Request) -> Response:
@@ -80,8 +79,7 @@ class ChannelDeliveriesView(ApiView):
     @extend_schema(responses=DeliverySerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """What was sent to this channel, newest first."""
-        deliveries = self.paginate_queryset(get_object_or_404(CHANNELS, pk=id).deliveries.reverse())
-        return self.get_paginated_response(DeliverySerializer(deliveries, many=True).data)
+        return self.listed(DeliverySerializer, get_object_or_404(CHANNELS, pk=id).deliveries.reverse())
 
     @extend_schema(request=None, responses={202: None})
     def post(self, request: Request, id: int) -> Response:

@@ -28,8 +28,7 @@ class ProductCoverage(ApiView):
     def get(self, request: Request, product: str) -> Response:
         """The documents in use in which no active question has its evidence."""
         coverage = coverage_of(self.product(product))
-        untested = DocumentSerializer(self.paginate_queryset(coverage.untested), many=True).data
-        listed = self.get_paginated_response(untested).data
+        listed = self.listed(DocumentSerializer, coverage.untested).data
         return Response({"documents": coverage.documents, "tested": coverage.tested, **listed})
 
 

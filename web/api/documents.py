@@ -131,9 +131,7 @@ class Documents(ApiView):
     def get(self, request: Request, product: str) -> Response:
         """The product's documents, by id."""
         documents = find_documents(self.product(product), **self.valid_query(DocumentFilterSerializer))
-        return self.get_paginated_response(
-            DocumentSerializer(self.paginate_queryset(documents), many=True).data
-        )
+        return self.listed(DocumentSerializer, documents)
 
     @extend_schema(request=UploadFilesSerializer, responses={202: UploadSerializer})
     def post(self, request: Request, product: str) -> Response:

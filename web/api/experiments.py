@@ -35,8 +35,8 @@ class ExperimentsView(ExperimentApiView):
     @extend_schema(operation_id="experiments_list", responses=shapes.ExperimentSerializer(many=True))
     def get(self, request: Request, product: str) -> Response:
         """Newest first."""
-        rows = self.paginate_queryset(Experiment.with_progress().filter(product=self.product(product)))
-        return self.get_paginated_response([describe_experiment(each) for each in rows or ()])
+        rows = self.page(Experiment.with_progress().filter(product=self.product(product)))
+        return self.get_paginated_response([describe_experiment(each) for each in rows])
 
     @extend_schema(request=shapes.NewExperimentSerializer, responses={202: shapes.StandingsSerializer})
     def post(self, request: Request, product: str) -> Response:
@@ -93,7 +93,7 @@ class AnswersView(ExperimentApiView):
     def get(self, request: Request, product: str, pk: int) -> Response:
         """Each question with every variant's answer, those with most failed checks first."""
         variants = list(self.experiment(product, pk).variants.all())
-        versions = list(self.paginate_queryset(questions_of(variants)) or ())
+        versions = self.page(questions_of(variants))
         return self.get_paginated_response(
             [describe_answers(each) for each in side_by_side(versions, variants)]
         )

@@ -82,8 +82,7 @@ class GradersView(ApiView):
 
     @extend_schema(responses=GraderSerializer(many=True), operation_id="graders_list")
     def get(self, request: Request, product: str) -> Response:
-        graders = self.paginate_queryset(graders_of(self.product(product)))
-        return self.get_paginated_response(GraderSerializer(graders, many=True).data)
+        return self.listed(GraderSerializer, graders_of(self.product(product)))
 
     @extend_schema(request=GraderSerializer, responses={201: GraderSerializer})
     def post(self, request: Request, product: str) -> Response:
@@ -130,9 +129,7 @@ class GraderVersionsView(ApiView):
     def get(self, request: Request, product: str, slug: str) -> Response:
         """The forms in which this grader has graded, newest first."""
         versions = GraderVersion.objects.filter(product=self.product(product), slug=slug).order_by("-number")
-        return self.get_paginated_response(
-            GraderVersionSerializer(self.paginate_queryset(versions), many=True).data
-        )
+        return self.listed(GraderVersionSerializer, versions)
 
 
 class TrialView(ApiView):

@@ -71,7 +71,7 @@ class PipelinesView(ApiView):
 
     @extend_schema(responses=PipelineSerializer(many=True), operation_id="pipelines_list")
     def get(self, request: Request, product: str) -> Response:
-        rows = self.paginate_queryset(self.product(product).pipelines.all()) or []
+        rows = self.page(self.product(product).pipelines.all())
         return self.get_paginated_response([pipeline_json(row) for row in rows])
 
     @extend_schema(request=PipelineSerializer, responses={201: PipelineSerializer})

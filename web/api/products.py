@@ -29,8 +29,7 @@ class Products(ApiView):
     @extend_schema(operation_id="products_list", responses=ProductSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The tenant's products."""
-        products = self.paginate_queryset(Product.objects.all())
-        return self.get_paginated_response(ProductSerializer(products, many=True).data)
+        return self.listed(ProductSerializer, Product.objects.all())
 
     @extend_schema(request=ProductSerializer, responses={201: ProductSerializer})
     def post(self, request: Request) -> Response:

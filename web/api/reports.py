@@ -28,10 +28,6 @@ class ReportView(ApiView):
     roles = {"GET": Role.VIEWER}
     extension = "json"
 
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The address chooses the format, whatever `Accept` says."""
-        return super().perform_content_negotiation(request, force=True)
-
     def get(self, request: Request, run_id: UUID) -> HttpResponse:
         """The gate's verdict with scores, trend and questions. `.xml` is JUnit."""
         media_type, render = FORMATS[self.extension]

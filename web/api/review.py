@@ -127,7 +127,7 @@ class QueueView(ApiView):
     def get(self, request: Request, product: str) -> Response:
         """The drawn answers that still need a label, without the judge's verdict."""
         queue = waiting(self.product(product)).filter(**self.valid_query(ReviewQuery))
-        grades = list(self.paginate_queryset(queue.select_related("result__version")) or ())
+        grades = self.page(queue.select_related("result__version"))
         samples = samples_of([grade.result for grade in grades])
         items = [
             {
@@ -170,8 +170,7 @@ class LabelsView(ApiView):
     @extend_schema(parameters=[ReviewQuery], responses=LabelSerializer(many=True))
     def get(self, request: Request, product: str) -> Response:
         labels = Label.objects.filter(product=self.product(product), **self.valid_query(ReviewQuery))
-        rows = self.paginate_queryset(labels.order_by("pk"))
-        return self.get_paginated_response(LabelSerializer(rows, many=True).data)
+        return self.listed(LabelSerializer, labels.order_by("pk"))
 
 
 class LabelView(ApiView):
@@ -190,7 +189,7 @@ class FailureKindsView(ApiView):
     def get(self, request: Request, product: str) -> Response:
         """The tally of the reviewers' notes."""
         kinds = [{"note": note, "answers": count} for note, count in failure_kinds(self.product(product))]
-        return self.get_paginated_response(self.paginate_queryset(kinds))
+        return self.get_paginated_response(self.page(kinds))
 
 
 class CalibrationView(ApiView):
@@ -201,9 +200,7 @@ class CalibrationView(ApiView):
         """One entry for each of a judge's versions, newest first."""
         versions = GraderVersion.objects.filter(product=self.product(product), slug=slug).exclude(model="")
         settings = TenantSettings.load()
-        found = [
-            calibrate(each, settings) for each in self.paginate_queryset(versions.order_by("-number")) or ()
-        ]
+        found = [calibrate(each, settings) for each in self.page(versions.order_by("-number"))]
         return self.get_paginated_response(CalibrationSerializer(found, many=True).data)
 
 
@@ -213,8 +210,9 @@ class RunCalibrationView(ApiView):
     @extend_schema(responses=RunCalibrationSerializer(many=True))
     def get(self, request: Request, run_id: UUID) -> Response:
         """Each judge's raw and corrected failure rate, by today's labels."""
-        found = self.paginate_queryset(list(calibrate_run(get_object_or_404(Run, pk=run_id)).values()))
-        return self.get_paginated_response(RunCalibrationSerializer(found, many=True).data)
+        return self.listed(
+            RunCalibrationSerializer, list(calibrate_run(get_object_or_404(Run, pk=run_id)).values())
+        )
 
 
 _PRODUCT = "products/<slug:product>"

@@ -32,7 +32,7 @@ class RunsView(ApiView):
         if "pipeline" in filters:
             filters["pipeline_slug"] = filters.pop("pipeline")
         runs = Run.objects.filter(**filters).select_related("product").order_by("-created_at", "pk")
-        return self.get_paginated_response([describe_run(run) for run in self.paginate_queryset(runs) or ()])
+        return self.get_paginated_response([describe_run(run) for run in self.page(runs)])
 
 
 class RunView(ApiView):
@@ -71,7 +71,7 @@ class ResultsView(ApiView):
         filters = self.valid_query(shapes.ResultsQuery)
         order = WORST_FIRST if filters.pop("order") == "worst" else ("pk",)
         rows = run.results.filter(**filters).select_related("version").order_by(*order)
-        results = list(self.paginate_queryset(rows) or ())
+        results = self.page(rows)
         described = describe_results(results)
         add_grades(results, described)
         return self.get_paginated_response(described)

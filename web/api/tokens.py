@@ -31,8 +31,7 @@ class TokensView(ApiView):
 
     @extend_schema(responses=TokenSerializer(many=True))
     def get(self, request: Request) -> Response:
-        found = self.paginate_queryset(Token.objects.all())
-        return self.get_paginated_response(TokenSerializer(found, many=True).data)
+        return self.listed(TokenSerializer, Token.objects.all())
 
     @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:

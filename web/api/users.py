@@ -55,8 +55,7 @@ class UsersView(ApiView):
 
     @extend_schema(responses=UserSerializer(many=True))
     def get(self, request: Request) -> Response:
-        found = self.paginate_queryset(User.objects.members())
-        return self.get_paginated_response(UserSerializer(found, many=True).data)
+        return self.listed(UserSerializer, User.objects.members())
 
     @extend_schema(request=UserSerializer, responses={201: InvitationSerializer})
     def post(self, request: Request) -> Response:

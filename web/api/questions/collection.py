@@ -77,8 +77,8 @@ class Questions(ApiView):
     @extend_schema(parameters=[QuestionFilterSerializer], responses=shapes.QuestionSerializer(many=True))
     def get(self, request: Request, product: str) -> Response:
         owner = self.product(product)
-        page = self.paginate_queryset(filtered_questions(owner, self.valid_query(QuestionFilterSerializer)))
-        return self.get_paginated_response(_with_ranks(owner, page or []))
+        page = self.page(filtered_questions(owner, self.valid_query(QuestionFilterSerializer)))
+        return self.get_paginated_response(_with_ranks(owner, page))
 
     @extend_schema(request=shapes.QuestionContentSerializer, responses={201: shapes.SavedQuestionSerializer})
     def post(self, request: Request, product: str) -> Response:
@@ -116,8 +116,7 @@ class QuestionHistory(ApiView):
     @extend_schema(responses=EditSerializer(many=True))
     def get(self, request: Request, product: str, key: str) -> Response:
         """Newest first. `changes` gives each changed field's old and new value."""
-        edits = self.paginate_queryset(find_question(self.product(product), key).edits.all())
-        return self.get_paginated_response(EditSerializer(edits, many=True).data)
+        return self.listed(EditSerializer, find_question(self.product(product), key).edits.all())
 
 
 class BulkAction(ApiView):
@@ -140,5 +139,4 @@ class SimilarQuestions(ApiView):
     def get(self, request: Request, product: str) -> Response:
         """Near-duplicates of a text, the closest first."""
         found = similar_questions(self.product(product), self.valid_query(SimilarQuerySerializer)["question"])
-        page = self.paginate_queryset(found)
-        return self.get_paginated_response(shapes.SimilarQuestionSerializer(page, many=True).data)
+        return self.listed(shapes.SimilarQuestionSerializer, found)

@@ -64,8 +64,7 @@ class Draftings(ApiView):
 
     @extend_schema(responses=DraftingSerializer(many=True))
     def get(self, request: Request, product: str) -> Response:
-        page = self.paginate_queryset(self.product(product).draftings.all())
-        return self.get_paginated_response(DraftingSerializer(page, many=True).data)
+        return self.listed(DraftingSerializer, self.product(product).draftings.all())
 
     @extend_schema(request=DraftingOrderSerializer, responses={202: DraftingSerializer})
     def post(self, request: Request, product: str) -> Response:

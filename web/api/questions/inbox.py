@@ -55,8 +55,7 @@ class Inbox(ApiView):
     def get(self, request: Request, product: str) -> Response:
         """Newest first."""
         items = self.product(product).inbox.filter(**self.valid_query(InboxFilterSerializer))
-        page = self.paginate_queryset(items.select_related("test_question"))
-        return self.get_paginated_response(InboxItemSerializer(page, many=True).data)
+        return self.listed(InboxItemSerializer, items.select_related("test_question"))
 
     @extend_schema(request=InboxItemSerializer, responses={201: InboxItemSerializer})
     def post(self, request: Request, product: str) -> Response:

@@ -33,7 +33,7 @@ class Suggestions(ApiView):
     def get(self, request: Request, product: str, key: str) -> Response:
         """For a question whose evidence is absent, lost, or only a chunk id. Best first."""
         question = find_question(self.product(product), key)
-        found = SuggestionSerializer(self.paginate_queryset(suggest(question)), many=True).data
+        found = SuggestionSerializer(self.page(suggest(question)), many=True).data
         return self.get_paginated_response([{**each, "revision": question.revision} for each in found])
 
     @extend_schema(request=AcceptanceSerializer, responses=shapes.SavedQuestionSerializer)
