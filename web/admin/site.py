@@ -1,11 +1,10 @@
-"""The admin site, and the base of its model admins. AVS-IT's pages use its shell with their own menu."""
+"""The admin site. AVS-IT's pages use its shell with their own menu."""
 
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver
-from unfold.admin import ModelAdmin
 from unfold.sites import UnfoldAdminSite
 
 from accounts.actors import actor_of
@@ -44,23 +43,3 @@ class Site(UnfoldAdminSite):
 
 
 site = Site("admin")
-
-
-class RoleModelAdmin(ModelAdmin):
-    """Roles take the place of Django's permissions, and the use cases' audit entries that of its log."""
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return actor_of(request).may(Role.VIEWER)
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return actor_of(request).may(Role.EDITOR)
-
-    has_add_permission = has_delete_permission = has_change_permission
-
-    def log_addition(self, *args: Any) -> None:
-        """Django's log lives in the public schema, where no tenant's data may go."""
-
-    log_change = log_deletions = log_addition

@@ -1,15 +1,16 @@
 from django.contrib import admin
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
 
 from questions.models import Question
 from web.admin.questions import drafting, editor, files, inbox, listing, queues
-from web.admin.site import RoleModelAdmin, site
+from web.admin.site import site
 from web.menu import MenuItem, Section
 
 
 @admin.register(Question, site=site)
-class QuestionAdmin(RoleModelAdmin):
+class QuestionAdmin(ModelAdmin):
     """Its own views replace Django's, which would save rows past the rules in `questions.editing`."""
 
     def get_urls(self) -> list[URLPattern]:

@@ -17,6 +17,3 @@ document.addEventListener("change", (event) => {
   const everything = document.querySelector("[name=everything]");
   if (everything && event.target.matches("[name=selected], [data-tick-all]")) everything.checked = false;
 });
-
-// Unfold's script takes every file input for its own widget, and fails on a plain one.
-document.addEventListener("change", (event) => event.target.type === "file" && event.stopPropagation(), true);
