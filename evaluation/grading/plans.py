@@ -10,6 +10,7 @@ from graders.editing import graders_of
 from graders.models import GraderVersion
 from graders.versions import freeze
 from pipelines.generation import prompt_of, prompt_version
+from pipelines.kinds import Kind
 from questions.models import QuestionVersion
 from questions.spec import QuestionSpec
 from settings_app.claude.asking import NO_KEY
@@ -38,7 +39,7 @@ def begin(run: Run) -> Grading:
         return grading
     settings = TenantSettings.load()
     graders = [grader for grader in graders_of(run.product) if grader.active]
-    generates, has_key = run.kind == "builtin", bool(settings.anthropic_api_key)
+    generates, has_key = run.kind == Kind.BUILTIN, bool(settings.anthropic_api_key)
     return Grading.objects.create(
         run=run,
         graders=[

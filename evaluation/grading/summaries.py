@@ -4,12 +4,10 @@ from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
-from django.db.models import QuerySet
-
-from documents.models import Product
 from evaluation.grading.models import Grade, Grading
 from evaluation.grading.plans import plan_of
 from evaluation.runs.models import Run
+from evaluation.runs.state import graded
 from evaluation.scoring.intervals import mean_interval, wilson
 from evaluation.scoring.levels import exceeds
 from graders.samples import Outcome
@@ -54,19 +52,13 @@ def summarise(grading: Grading) -> dict[str, dict[str, Any]]:
     return figures
 
 
-def graded_runs(product: Product) -> QuerySet[Run]:
-    """The live runs with grader figures, newest first."""
-    published = Run.objects.filter(product=product, live=True, published_at__isnull=False)
-    return published.exclude(grader_metrics={}).order_by("-published_at")
-
-
 def with_alert_rates(run: Run, figures: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     """Add the rate that alerts follow.
 
     A grader that judged too little clears no alert, and raises one only on failures that the missing
     verdicts could not outweigh.
     """
-    earlier = graded_runs(run.product).values_list("grader_metrics", flat=True).first() or {}
+    earlier = graded().filter(product=run.product_id).values_list("grader_metrics", flat=True).first() or {}
     for slug, each in figures.items():
         due = each["judged"] + each["errors"]
         if each["judged"] and each["errors"] <= MAX_UNJUDGED * due:

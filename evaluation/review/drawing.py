@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
+from documents.changing import lock
 from documents.models import Product
 from documents.quotes import fold
 from documents.texts import load_texts, text_hash
@@ -33,15 +34,10 @@ def _digest(result: Result) -> str:
     return text_hash(json.dumps([asked, passages, result.tool_calls, result.answer], sort_keys=True))
 
 
-def lock_labels(product: Product) -> None:
-    """A label and a new verdict that arrive together must not miss each other."""
-    Product.objects.select_for_update(no_key=True).get(pk=product.pk)
-
-
 @transaction.atomic
 def draw(run: Run) -> None:
     """Once for each run. An experiment's answers can be labelled, but do not fill the queue."""
-    lock_labels(run.product)
+    lock(run.product)  # A label and a new verdict that arrive together must not miss each other.
     if Case.objects.filter(result__run=run).exists():
         return
     judged = run.results.filter(pk__in=verdicts().filter(run=run).values("result"))

@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.actors import Actor
+from documents.changing import lock
 from documents.models import Product
 from documents.quotes import fold
 from evaluation.grading.models import Grade
-from evaluation.review.drawing import draw, lock_labels, pair, verdicts
+from evaluation.review.drawing import draw, pair, verdicts
 from evaluation.review.models import Case, Label
 from evaluation.runs.models import Result, Run
 from graders.judges.rubrics import SCALE, Rubric
@@ -113,7 +114,7 @@ def save_labels(actor: Actor, run: Run, opinions: Sequence[Opinion]) -> list[Lab
 
 @transaction.atomic
 def delete_label(actor: Actor, label: Label) -> None:
-    lock_labels(label.product)
+    lock(label.product)
     audit.record(actor, "label.delete", label, product=label.product.slug)
     label.delete()
 

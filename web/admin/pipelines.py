@@ -54,7 +54,7 @@ class BuiltinForm(forms.Form):
     fusion = forms.ChoiceField(label=_("Merging of both searches"), choices=config.FUSIONS)
     embedder = forms.ChoiceField(
         label=_("Model for meaning"),
-        choices=lambda: _labelled(catalogue.embedders()),
+        choices=lambda: model_choices(catalogue.embedders()),
         help_text=_("Unless the documents are English, choose a multilingual one."),
     )
     candidates = forms.IntegerField(
@@ -66,7 +66,7 @@ class BuiltinForm(forms.Form):
     ranker = forms.ChoiceField(
         label=_("Second look"),
         required=False,
-        choices=lambda: [*_labelled(catalogue.rankers()), ("", gettext("No second look"))],
+        choices=lambda: [*model_choices(catalogue.rankers()), ("", gettext("No second look"))],
         help_text=_("This model reads the shortlist closely and sorts it again. That takes longer."),
     )
     prompt = forms.CharField(
@@ -94,7 +94,7 @@ class BuiltinForm(forms.Form):
         return pipeline
 
 
-def _labelled(names: list[str]) -> list[tuple[str, str]]:
+def model_choices(names: list[str]) -> list[tuple[str, str]]:
     return [(name, catalogue.label(name)) for name in names]
 
 

@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
-from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actors import actor_of
@@ -84,7 +83,7 @@ def keep(request: HttpRequest) -> HttpResponse:
     )
     for warning in saved.warnings:
         messages.warning(request, warning)
-    return redirect(f"{reverse('search')}?{urlencode({'product': product.slug})}")
+    return redirect(reverse("search", query={"product": product.slug}))
 
 
 urlpatterns = [

@@ -1,7 +1,6 @@
 """Uploading from the documents page, and following an upload."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -38,7 +37,7 @@ def upload_context(request: HttpRequest, product: Product) -> dict[str, Any]:
 
 
 def report_url(upload: Upload) -> str:
-    return f"{reverse('documents')}?{urlencode({'product': upload.product.slug, 'upload': upload.pk})}"
+    return reverse("documents", query={"product": upload.product.slug, "upload": upload.pk})
 
 
 @page(post=Role.EDITOR)

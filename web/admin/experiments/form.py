@@ -13,6 +13,7 @@ from evaluation.experiments.grid import AXES
 from evaluation.experiments.starting import base_config
 from pipelines import catalogue, config
 from pipelines.kinds import Kind
+from web.admin.pipelines import model_choices
 
 NO_RANKER = "none"
 PROMPT_FIELDS = ("first_prompt", "second_prompt", "third_prompt")
@@ -42,20 +43,17 @@ def _prompt(label: Any, **options: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=most, widget=widget, required=False, **options)
 
 
-def _models(names: list[str]) -> list[tuple[str, str]]:
-    return [(name, catalogue.label(name)) for name in names]
-
-
 class ExperimentForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=200, required=False)
     strategy = _boxes(_("How documents are cut into passages"), config.STRATEGIES)
     words = NumbersField(label=_("Most words in a passage"), help_text=_("One or several, such as 100, 250."))
     overlap = NumbersField(label=_("Overlapping words"), help_text=_("Only for a fixed number of words."))
     retriever = _boxes(_("How passages are searched"), config.RETRIEVERS)
-    embedder = _boxes(_("Model for meaning"), lambda: _models(catalogue.embedders()))
+    embedder = _boxes(_("Model for meaning"), lambda: model_choices(catalogue.embedders()))
     candidates = NumbersField(label=_("Shortlist"), help_text=_("One or several, such as 10, 20."))
     ranker = _boxes(
-        _("Second look"), lambda: [*_models(catalogue.rankers()), (NO_RANKER, gettext("No second look"))]
+        _("Second look"),
+        lambda: [*model_choices(catalogue.rankers()), (NO_RANKER, gettext("No second look"))],
     )
     pipelines: Any = forms.ModelMultipleChoiceField(
         None, label=_("Saved pipelines to try too"), required=False, widget=forms.CheckboxSelectMultiple

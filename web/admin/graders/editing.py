@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts.actors import actor_of
 from accounts.roles import Role
-from evaluation.grading.summaries import graded_runs
+from evaluation.runs.state import graded
 from graders.applying import try_grader
 from graders.editing import delete_grader, graders_of, save_grader
 from graders.kinds import KINDS
@@ -27,7 +27,7 @@ HISTORY = 20
 @page(Role.VIEWER)
 def graders(request: HttpRequest) -> HttpResponse:
     product, settings = current_product(request), TenantSettings.load()
-    run = graded_runs(product).first()
+    run = graded().filter(product=product).first()
     rows = [
         (grader, run.grader_metrics.get(grader.slug) if run else None)
         for grader in sorted(graders_of(product), key=lambda grader: not grader.active)
@@ -93,7 +93,7 @@ def _edit(request: HttpRequest, grader: Grader) -> HttpResponse:
             save_grader(actor_of(request), grader)
             messages.success(request, _("“%(name)s” is saved.") % {"name": grader.title})
             return redirect("graders")
-    runs = graded_runs(grader.product).filter(grader_metrics__has_key=grader.slug)
+    runs = graded().filter(product=grader.product, grader_metrics__has_key=grader.slug)
     return render_page(
         request,
         "graders/form.html",

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
@@ -75,7 +74,7 @@ def admit(request: HttpRequest, user: User, method: str, target: str = "/admin/"
     """Go on after the first proof: to the target, or to the second factor."""
     if begin_session(request, user, method):
         return redirect(target)
-    return redirect(f"{reverse('sign-in-code')}?{urlencode({'next': target})}")
+    return redirect(reverse("sign-in-code", query={"next": target}))
 
 
 @open_page
