@@ -44,18 +44,13 @@ def _sheets(data: bytes) -> dict[str, list[list[Any]]]:
         )
     try:
         with Child() as child:
-            sheets: dict[str, list[list[Any]]] | None = child.call(
-                "questions.readers.sheets:read_sheets", data
-            )
+            return child.call("questions.readers.sheets:read_sheets", data)
     except UnreadableError as error:
         raise UnreadableFileError(
             _("The file is not a readable Excel workbook. Save it again as XLSX, without a password.")
             if error.code == "damaged"
             else _("The workbook is too large. Delete any cells that stand far from the table, or split it.")
         ) from None
-    if sheets is None:
-        raise UnreadableFileError(_("Merged cells cannot be read from an ODS file. Save it as XLSX."))
-    return sheets
 
 
 def _value(cell: Any) -> Any:

@@ -39,19 +39,29 @@ def workbook(rows, prepare=None):
     return out.getvalue()
 
 
-def ods(*rows, first_cell=""):
-    """With the million empty rows that LibreOffice writes for a formatted column."""
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
-    content = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
-    content = content.replace("<table:table-cell", f"<table:table-cell {first_cell}", 1) + (
+def ods(*rows):
+    """A cell or row may be XML. A million empty rows follow, as LibreOffice writes them."""
+
+    def cell(value):
+        text = f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+        return value if str(value).startswith("<table:") else text
+
+    def row(cells):
+        return f"<table:table-row>{''.join(map(cell, cells))}</table:table-row>"
+
+    content = "".join(each if isinstance(each, str) else row(each) for each in rows) + (
         '<table:table-row table:number-rows-repeated="1048000">'
         '<table:table-cell table:number-columns-repeated="1024"/></table:table-row>'
+    )
+    names = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for prefix, name in {"office": "office", "table": "table", "text": "text", "draw": "drawing"}.items()
     )
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="Tabelle1">{content}</table:table>')
+        archive.writestr("content.xml", f'<table:table {names} table:name="Tabelle1">{content}</table:table>')
     return out.getvalue()
 
 
@@ -201,7 +211,6 @@ def test_evidence_in_its_many_layouts(content, pieces):
             "far from the table",
         ),
         (workbook([["Frage"], ["A"]], lambda _, sheet: sheet.write(250_000, 0, "x")), None, None, "rows"),
-        (ods(["Frage"], ["A"], first_cell='table:number-rows-spanned="2"'), None, None, "Merged cells"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )
@@ -224,6 +233,31 @@ def test_merged_cells_count_for_each_of_their_rows():
     rows = [["Frage", "Dokument"], ["", "a.pdf"], ["", "b.pdf"]]
     (entry,) = read(workbook(rows, lambda _, sheet: sheet.merge_range(1, 0, 2, 0, "A")))
     assert list(entry.pieces) == [Evidence("a.pdf"), Evidence("b.pdf")]
+
+
+def test_merged_cells_of_an_ods_file_are_found_behind_repeated_rows_and_columns():
+    margin = '<table:table-cell table:number-columns-repeated="2"/>'
+    merged = (
+        '<table:table-cell table:number-rows-spanned="2" office:value-type="string">'
+        "<text:p>A</text:p></table:table-cell>"
+    )
+    content = ods(
+        '<table:table-row table:number-rows-repeated="3"><table:table-cell/></table:table-row>',
+        [margin, "Frage", "Dokument"],
+        [margin, merged, "a.pdf"],
+        [margin, "<table:covered-table-cell/>", "b.pdf"],
+    )
+    (entry,) = read(content)
+    assert entry.pieces == {Evidence("a.pdf"): 5, Evidence("b.pdf"): 6}
+
+
+def test_an_ods_cell_keeps_its_white_space_and_takes_no_text_from_a_drawing():
+    answer = (
+        '<table:table-cell office:value-type="string"><text:p>1<text:tab/>2<text:line-break/>3</text:p>'
+        "<draw:custom-shape><text:p>Bitte prüfen</text:p></draw:custom-shape></table:table-cell>"
+    )
+    (entry,) = read(ods(["Frage", "Antwort"], ["A", answer]))
+    assert entry.fields["reference_answer"] == "1\t2\n3"
 
 
 def test_the_sheet_with_the_questions_is_found_and_a_second_one_is_named():
