@@ -24,14 +24,19 @@ def _any_of(*phrases: str) -> regex.Pattern[str]:
 
 
 _SOURCES = r"(?:passages?|documents?|documentation|context|sources?|texts?|information|knowledge base)"
-_QUELLEN = r"(?:passagen?|dokument\w*|unterlagen|kontext|quellen?|text\w*|informationen|wissens\w+)"
+_QUELLEN = (
+    r"(?:passagen?|dokument(?:en?|ation)?|unterlagen|kontext|quellen?|text(?:en?|stellen?)?"
+    r"|informationen|wissens\w+)"
+)
+_STEHT = r"(?:steht|enthalt(?:en)?|sag(?:t|en)|finde[nt]?|gibt|geht|ergibt)"
 _DECLINES = _any_of(
     r"(?:i|we) (?:\w+ )?do not (?:\w+ )?know|^do not know|no idea|i am (?:not (?:sure|certain)|unsure)",
     r"(?:(?:i|we) (?:\w+ ){0,2}|^)(?:cannot|could not|(?:am|are|was) not able to|unable to) (?:\w+ly )?"
     r"(?:answer|help|assist|say|tell|find|determine|(?:give|provide) ~ (?:answer|information|details))",
-    r"(?:i|we) (?:\w+ )?(?:do not have|did not find|(?:have|found) no)"
-    r" ~ (?:answer|information|details|data|context)",
-    rf"{_SOURCES} ~ (?:do|does) not (?:\w+ )?(?:say|contain|mention|provide|specify|include|cover|answer)",
+    r"(?:i|we) (?:\w+ )?(?:do not have(?! to )|did not find|(?:have|found) no)"
+    r" ~ (?<!your (?:\w+ )?)(?:answer|information|details|data|context)",
+    rf"{_SOURCES}(?! messages?) ~ (?:do|does) not (?:\w+ )?"
+    r"(?:say|contain|mention|provide|specify|include|cover|answer)",
     rf"not (?:\w+ )?in (?:the|my|our|these) (?:\w+ )?{_SOURCES}",
     r"(?:no|not enough) (?:relevant )?(?:answer|information)(?: is| was)?(?: (?:on|about|found|available)|$)",
     r"(?:ich weiss?|weiss? ich|wir wissen|wissen wir) ~ (?:nicht|nichts)|^weiss? nicht|keine ahnung",
@@ -40,7 +45,9 @@ _DECLINES = _any_of(
     r" ~ (?:(?:be)?antwort\w*|(?:weiter)?helfen|sagen|finden|auskunft|angaben|informationen)",
     r"(?:ich habe?|habe? ich|wir haben|haben wir|liegen|ich finde|finde ich|gibt es)"
     r" ~ (?:keine\w*|nicht genug\w*) (?:\w+ ){0,2}(?:antwort|information(?:en)?|angaben?)",
-    rf"{_QUELLEN} ~ (?:nichts|keine (?:\w+ )?(?:antwort|information(?:en)?|angaben?))",
+    rf"{_QUELLEN} ~ keine (?:\w+ )?(?:antwort|information(?:en)?|angaben?)",
+    rf"{_QUELLEN} ~ (?:{_STEHT} ~ nichts|nichts (?:dazu|daruber|hierzu))",
+    rf"{_STEHT} ~ (?:nichts ~ {_QUELLEN}|{_QUELLEN} ~ nichts)",
     rf"nicht (?:in|aus) den (?:\w+ )?{_QUELLEN}|{_QUELLEN} (?:\w+ )?nicht hervor",
     r"bile?miyor(?:um|uz)|bilemem|emin degilim|fikrim yok|bilgiye sahip degil(?:im|iz)",
     r"(?:bilgi|cevap|cevab|yanit)\w* (?!gerek|ihtiya)(?:\w+ )?"
