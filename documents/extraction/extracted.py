@@ -12,7 +12,7 @@ from tenants.messages import Message
 
 _LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
-_PAGE_BREAK = "\n\n"
+PAGE_BREAK = "\n\n"
 
 
 class UnreadableError(Exception):
@@ -42,9 +42,9 @@ def from_text(text: str) -> Extracted:
 def from_pages(pages: Sequence[str]) -> Extracted:
     """Join pages into one text. A page without text keeps its number and is listed."""
     pages = [tidy(page) for page in pages]
-    starts = accumulate((len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0)
+    starts = accumulate((len(page) + len(PAGE_BREAK) for page in pages[:-1]), initial=0)
     empty = (number for number, page in enumerate(pages, start=1) if not page)
-    return Extracted(_not_empty(_not_too_long(_PAGE_BREAK.join(pages))), tuple(starts), tuple(empty))
+    return Extracted(_not_empty(_not_too_long(PAGE_BREAK.join(pages))), tuple(starts), tuple(empty))
 
 
 def tidy(text: str) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from documents.corpus import CorpusDocument
+from documents.extraction.extracted import PAGE_BREAK
 from pipelines.builtin.terms import Vocabulary
 from pipelines.passages import Passage
 
@@ -43,8 +44,10 @@ class Index:
         if starts := document.page_starts:
             start, end = self.spans[row].tolist()
             touched = range(bisect_right(starts, start), bisect_left(starts, end) + 1)
-            # A page without text begins where the next one does.
-            pages = tuple(n for n in touched if n == len(starts) or starts[n - 1] < starts[n])
+            # A page without text holds nothing but the break before the next one.
+            pages = tuple(
+                n for n in touched if n == len(starts) or starts[n] - starts[n - 1] > len(PAGE_BREAK)
+            )
         return Passage(document.name, None, self.texts[row], score, pages)
 
     def rows_of(self, name: str) -> range:

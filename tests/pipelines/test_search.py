@@ -7,6 +7,7 @@ from django.utils import timezone
 from django_tenants.utils import tenant_context
 
 from documents.corpus import CorpusDocument
+from documents.extraction.extracted import from_pages
 from documents.models import CorpusEntry, Product, Text
 from documents.switching import delete_documents
 from documents.texts import store_texts, text_hash
@@ -134,9 +135,9 @@ def test_tenants_with_equal_keys_share_nothing(handbook, other_tenant):
 
 
 def test_passages_know_their_pages(product):
-    text = "Page one ends.\n\nThis runs over two pages.\n\nThe last page."
-    starts = (0, text.index("two"), text.index("two"), text.index("The last"))
-    place(product, (CorpusDocument("a.pdf", "", starts), text), (CorpusDocument("b.txt", ""), "No pages."))
+    pdf = from_pages(["Page one ends.\n\nThis runs over", "", "an empty page.", "The last page."])
+    paged = CorpusDocument("a.pdf", "", pdf.page_starts)
+    place(product, (paged, pdf.text), (CorpusDocument("b.txt", ""), "No pages."))
     search = search_with(product, 1, **WORDS_ONLY)
     assert [p.pages for p in search.passages("a.pdf")] == [(1,), (1, 3), (4,)]
     assert [(p.text, p.pages) for p in search.passages("b.txt")] == [("No pages.", ())]
