@@ -12,6 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from documents.languages import LANGUAGES
 from documents.limits import MAX_NAME_LENGTH
 
+lower_case = RegexValidator(r"\A[^A-Z]*\Z", _("Use lower-case letters."))
+
 
 class Product(models.Model):
     """One chatbot, or one body of documents, with its own questions and pipelines."""
@@ -20,7 +22,7 @@ class Product(models.Model):
         _("short name"),
         unique=True,
         help_text=_("Used in addresses and in the API. It cannot be changed later."),
-        validators=[RegexValidator(r"\A[^A-Z]*\Z", _("Use lower-case letters."))],
+        validators=[lower_case],
     )
     name = models.CharField(_("name"), max_length=200)
     language = models.CharField(

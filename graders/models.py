@@ -2,22 +2,18 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from documents.models import Product
+from documents.models import Product, lower_case
 from graders.judges.judge import Judge
 from graders.kinds import KINDS, Kind, name_of
 
 
 class Configured(models.Model):
     product = models.ForeignKey(Product, models.CASCADE, db_index=False)
-    slug = models.SlugField(
-        _("short name"),
-        db_index=False,
-        validators=[RegexValidator(r"\A[^A-Z]*\Z", _("Use lower-case letters."))],
-    )
+    slug = models.SlugField(_("short name"), db_index=False, validators=[lower_case])
     name = models.CharField(_("name"), max_length=100, blank=True)
     kind = models.CharField(max_length=20)
     options = models.JSONField(default=dict, blank=True)

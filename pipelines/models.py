@@ -3,13 +3,12 @@
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
-from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from documents.models import Product
+from documents.models import Product, lower_case
 from pipelines import catalogue
 from pipelines.config import BuiltinConfig
 from pipelines.kinds import Kind, checked_config
@@ -21,11 +20,7 @@ class Pipeline(models.Model):
     """A way to get passages for a question. The live one speaks for its product."""
 
     product = models.ForeignKey(Product, models.CASCADE, related_name="pipelines", db_index=False)
-    slug = models.SlugField(
-        _("short name"),
-        db_index=False,
-        validators=[RegexValidator(r"\A[^A-Z]*\Z", _("Use lower-case letters."))],
-    )
+    slug = models.SlugField(_("short name"), db_index=False, validators=[lower_case])
     kind = models.CharField(_("kind"), max_length=10, choices=Kind, default=Kind.BUILTIN)
     config = models.JSONField(_("settings"), default=dict, blank=True)
     secret_headers = EncryptedTextField(blank=True, editable=False)
