@@ -9,6 +9,8 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import flash_attention_mask
 from transformers.modeling_outputs import BaseModelOutputWithPastAndCrossAttentions as EncoderOutput
 
+from pipelines.builtin.linear import use_onednn
+
 _BERT_LIKE = {"bert", "roberta", "xlm-roberta"}
 _PACKED = "avs_packed"
 
@@ -18,14 +20,7 @@ def pack(model: Any, *, first_token_only: bool) -> None:
     if model.config.model_type not in _BERT_LIKE or model.config.is_decoder:
         return
     layers = model.base_model.encoder.layer
-    for module in layers.modules():
-        if isinstance(module, torch.nn.Linear):
-            # Stored by column, the matrix product need not transpose them for each batch.
-            module.weight.data = module.weight.data.t().contiguous().t()
-    if model.config.hidden_act == "gelu":
-        for layer in layers:
-            del layer.intermediate.intermediate_act_fn
-            layer.intermediate.intermediate_act_fn = torch.ops.aten.gelu_  # In place, so in the cache.
+    use_onednn(layers, gelu=model.config.hidden_act == "gelu")
     model.set_attn_implementation(_PACKED)
     model.base_model.encoder = _PackedEncoder(layers, first_token_only)
 
