@@ -5,7 +5,7 @@ missing can still be edited, and its export can still be imported.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from questions.anchoring import Anchor, Claim, Remark, each_once
@@ -37,30 +37,26 @@ class EvidenceMerge:
         self._fields = fields
         self._claims = [Claim(piece, topic) for piece in pieces]
         self._twins = defaultdict(list)
-        # A piece with grade 0 need not be in the documents, so it is looked up once it becomes evidence.
-        raised = {replace(each.piece, grade=0) for each in self._claims if each.piece.grade}
         for piece in stored:
-            if "grade" not in fields or piece not in raised:
-                self._twins[self._identity(piece)].append(piece)
+            self._twins[self._identity(piece)].append(piece)
 
     def claims(self) -> list[Claim]:
         """What has to be looked up in the documents."""
-        return [each for each in self._claims if self._identity(each.piece) not in self._twins]
+        wanted = []
+        for claim in self._claims:
+            if twins := self._twins.get(self._identity(claim.piece)):
+                wanted += [raised for twin in twins if (raised := self._raised(twin, claim))]
+            else:
+                wanted.append(claim)
+        return wanted
 
     def result(self, anchors: Mapping[Claim, Anchor]) -> Merged:
         merged = Merged()
         for claim in self._claims:
-            known = self._identity(claim.piece) in self._twins
-            outcome = Anchor(claim.piece) if known else anchors[claim]
-            if twins := self._twins.get(self._identity(outcome.piece)):
-                for twin in twins:
-                    grade = claim.piece.grade if "grade" in self._fields else twin.grade
-                    place = self._stored[twin]
-                    merged.places[replace(twin, grade=grade)] = place if grade else Place(place.document)
-                continue
-            merged.places[outcome.piece] = outcome.place
-            if outcome.remark:
-                merged.remarks.append((claim.piece, outcome.remark))
+            for outcome in self._outcomes(claim, anchors):
+                merged.places[outcome.piece] = outcome.place
+                if outcome.remark:
+                    merged.remarks.append((claim.piece, outcome.remark))
         spoken = [name for name in _POINTERS if name in self._fields]
         for piece, place in self._stored.items():
             if not any(getattr(piece, name) for name in spoken):
@@ -69,6 +65,26 @@ class EvidenceMerge:
         if len(self._fields) < len(PIECE_RULES) and merged.places == self._stored:
             merged.places = dict(self._stored)
         return merged
+
+    def _outcomes(self, claim: Claim, anchors: Mapping[Claim, Anchor]) -> Iterator[Anchor]:
+        known = self._identity(claim.piece) in self._twins
+        outcome = Anchor(claim.piece) if known else anchors[claim]
+        twins = self._twins.get(self._identity(outcome.piece), [])
+        if not twins:
+            yield outcome
+        for twin in twins:
+            if known and (raised := self._raised(twin, claim)):
+                yield anchors[raised]
+                continue
+            grade = claim.piece.grade if "grade" in self._fields else twin.grade
+            place = self._stored[twin]
+            yield Anchor(replace(twin, grade=grade), place if grade else Place(place.document))
+
+    def _raised(self, twin: Evidence, claim: Claim) -> Claim | None:
+        """A piece with grade 0 need not be in the documents, so it is looked up once it becomes evidence."""
+        if "grade" in self._fields and claim.piece.grade and not twin.grade:
+            return replace(claim, piece=replace(twin, grade=claim.piece.grade))
+        return None
 
     def _identity(self, piece: Evidence) -> tuple[object, ...]:
         return tuple(getattr(piece, name) for name in (*_POINTERS, "page") if name in self._fields)

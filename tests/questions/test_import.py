@@ -251,3 +251,15 @@ def test_two_names_that_turn_out_to_be_one_document_count_once(product, upload, 
     work(only="questions.")
     assert [(p["document"], p["grade"]) for p in stored(product)[0]["evidence"]] == [("Preise.md", 2)]
     assert freeze(product, [given])[0].evidence == stored(product)[0]["evidence"]
+
+
+def test_a_file_without_quotes_has_the_stored_quote_checked_when_it_raises_the_grade(
+    api, product, upload, make_question
+):
+    upload(product, {"a.md": PRICES})
+    for key, quote in [("right", "Der Tarif Basis kostet 49 Euro im Monat."), ("wrong", "59 Euro")]:
+        make_question(product, f"{key}?", {"document": "a.md", "quote": quote, "grade": 0}, id=key)
+    assert "does not occur in" in send(api, "id,question,document,grade\nwrong,wrong?,a.md,1").text
+    assert counts(send(api, "id,question,document,grade\nright,right?,a.md,1")) == (0, 1, 0)
+    [piece] = api.get(f"{QUESTIONS}/right").json()["evidence"]
+    assert (piece["quote"], piece["grade"]) == ("Der Tarif Basis kostet 49 Euro im Monat.", 1)
