@@ -78,6 +78,15 @@ def add_grades(results: Sequence[Result], described: Sequence[dict[str, Any]]) -
         ]
 
 
+def with_diagnosis(run: Run, diagnosis: str) -> QuerySet[Result]:
+    """The results that have this diagnosis once `add_grades` has completed them."""
+    if diagnosis not in ("ok", Cause.GENERATION):
+        return run.results.filter(diagnosis=diagnosis)
+    found = run.results.filter(diagnosis="ok")
+    spoilt = [pk for pk, cause in _causes(run).items() if cause == Cause.GENERATION]
+    return found.exclude(pk__in=spoilt) if diagnosis == "ok" else found.filter(pk__in=spoilt)
+
+
 def figures_of(run: Run) -> dict[str, dict[str, Any]]:
     """By grader. While grading goes on, or after it was cancelled, they cover the verdicts so far."""
     if run.grader_metrics:
@@ -113,15 +122,7 @@ def overview(run: Run) -> Overview | None:
     if grading is None:
         return None
     grades = run.grades.all()
-    failed = defaultdict(list)
-    for pk, scored, rank, answerable, kind in grades.filter(outcome=Outcome.FAIL).values_list(
-        "result", "result__scored", "result__rank", "result__version__answerable", "version__kind"
-    ):
-        failed[pk, scored, rank, answerable].append(kind)
-    causes = Counter(
-        cause_of(kinds, scored=scored, rank=rank, answerable=answerable)
-        for (_pk, scored, rank, answerable), kinds in failed.items()
-    )
+    causes = Counter(_causes(run).values())
     graded = run.question_count
     if not run.grader_metrics:
         # Code checks come first, so a result counts once a judge, if there is one, has seen it.
@@ -134,3 +135,16 @@ def overview(run: Run) -> Overview | None:
         graded,
         usage_of(account_of(run)),
     )
+
+
+def _causes(run: Run) -> dict[int, Cause | None]:
+    """By result id, for the results with a failed grade."""
+    failed = defaultdict(list)
+    for pk, scored, rank, answerable, kind in run.grades.filter(outcome=Outcome.FAIL).values_list(
+        "result", "result__scored", "result__rank", "result__version__answerable", "version__kind"
+    ):
+        failed[pk, scored, rank, answerable].append(kind)
+    return {
+        pk: cause_of(kinds, scored=scored, rank=rank, answerable=answerable)
+        for (pk, scored, rank, answerable), kinds in failed.items()
+    }

@@ -100,7 +100,9 @@ class RunsQuery(serializers.Serializer):
 
 
 class ResultsQuery(serializers.Serializer):
-    diagnosis = serializers.ChoiceField([each.value for each in Diagnosis], required=False)
+    diagnosis = serializers.ChoiceField(
+        [each.value for each in (*Diagnosis, Cause.GENERATION)], required=False
+    )
     order = serializers.ChoiceField(["asked", "worst"], default="asked")
 
 

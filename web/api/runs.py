@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.roles import Role
-from evaluation.grading.reading import add_grades
+from evaluation.grading.reading import add_grades, with_diagnosis
 from evaluation.runs.cancelling import cancel_run
 from evaluation.runs.describing import describe_results, describe_run
 from evaluation.runs.models import WORST_FIRST, Breakdown, Run
@@ -69,9 +69,9 @@ class ResultsView(ApiView):
         """One result for each question."""
         run = get_object_or_404(Run, pk=run_id)
         filters = self.valid_query(shapes.ResultsQuery)
-        order = WORST_FIRST if filters.pop("order") == "worst" else ("pk",)
-        rows = run.results.filter(**filters).select_related("version").order_by(*order)
-        results = self.page(rows)
+        order = WORST_FIRST if filters["order"] == "worst" else ("pk",)
+        rows = with_diagnosis(run, filters["diagnosis"]) if "diagnosis" in filters else run.results
+        results = self.page(rows.select_related("version").order_by(*order))
         described = describe_results(results)
         add_grades(results, described)
         return self.get_paginated_response(described)

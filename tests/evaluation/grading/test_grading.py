@@ -245,6 +245,9 @@ def test_diagnosis_tells_a_retrieval_failure_from_a_generation_failure(api, prod
     shown = results(api, run.pk)
     assert [result["answer_diagnosis"] for result in shown] == [None, "generation", "retrieval", "generation"]
     assert [result["diagnosis"] for result in shown[:2]] == ["ok", "generation"]
+    for result in shown[:2]:
+        filtered = api.get(f"/api/v1/runs/{run.pk}/results?diagnosis={result['diagnosis']}").json()
+        assert filtered["results"] == [result]
     causes = api.get(f"/api/v1/runs/{run.pk}/grading").json()["answer_diagnoses"]
     assert causes == {"retrieval": 1, "generation": 2, "unknown": 0}
 
