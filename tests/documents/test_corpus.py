@@ -77,7 +77,7 @@ def test_failed_upload_does_not_bring_a_deleted_document_back(api, product, uplo
 
 
 def test_reported_change_counts_as_an_upload(api, product):
-    assert api.post(f"{URL}/changes", json={"documents": ["new.pdf", " "]}).status_code == 202
+    assert api.post(f"{URL}/changes", json={"documents": ["new.pdf", " "], "event": "x"}).status_code == 202
     assert api.generic("POST", f"{URL}/changes").json()["corpus_version"] == 2
     assert changes_between(product, 0, 2).names == ["new.pdf"]
     assert changes_between(product, 1, 2).names == []

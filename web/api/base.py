@@ -55,7 +55,7 @@ class ApiView(GenericAPIView):
         """The request's body, validated. A misspelt field is an error, not a silent default.
 
         The fields of `echoed` are passed over, so that a reply can be edited and sent back.
-        `strict=False` is for a body whose other fields the use case checks.
+        `strict=False` is for a body whose other fields the use case checks, or may ignore.
         """
         checker = serializer(data=self.request.data, partial=partial)
         known = {*checker.fields, *echoed().fields}

@@ -185,7 +185,8 @@ class Changes(ApiView):
     def post(self, request: Request, product: str) -> Response:
         """Report that an outside system's documents changed. It counts as an upload."""
         changed = self.product(product)
-        reported = self.valid(ReportedChangeSerializer).get("documents") or []
+        # A webhook may carry more than we read, and refusing it would leave the change unevaluated.
+        reported = self.valid(ReportedChangeSerializer, strict=False).get("documents") or []
         names = report_change(self.actor, changed, reported)
         return Response({"documents": names, "corpus_version": changed.corpus_version}, status=202)
 
