@@ -68,6 +68,13 @@ def test_a_new_invitation_voids_the_old_one_and_ends_once_the_user_has_joined(ap
     assert api.post(again).status_code == 409
 
 
+def test_a_user_can_be_sent_back_but_not_with_another_address(api):
+    address = f"/api/v1/users/{add_member().pk}"
+    user = api.get(address).json()
+    assert api.patch(address, json=user).status_code == 200
+    assert list(api.patch(address, json=user | {"email": "new@example.org"}).json()["fields"]) == ["email"]
+
+
 def test_a_new_role_and_a_removal_take_effect_at_once(api, web, stranger):
     add_member()
     bob = add_member("bob@example.org")

@@ -2,8 +2,10 @@
 
 from django.shortcuts import get_object_or_404
 from django.urls import path
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -74,6 +76,9 @@ class UserView(ApiView):
     def patch(self, request: Request, id: int) -> Response:
         """409 if no admin with a password would remain."""
         user = _member(id)
+        for name in ("email", "language"):
+            if name in request.data and dict(request.data)[name] != getattr(user, name):
+                raise ValidationError({name: _("Only a user's role can be changed here.")})
         if role := self.valid(UserChangeSerializer, echoed=InvitationSerializer).get("role"):
             users.set_role(self.actor, user, Role(role))
         return Response(UserSerializer(user).data)
