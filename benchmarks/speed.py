@@ -151,7 +151,9 @@ class Bench:
     def peak_gb(self) -> float:
         """The most memory that any process of the service has held. Linux only."""
         reports = [Path(f"/proc/{process.pid}/status").read_text() for process in self.service.processes()]
-        return max(int(peak) for report in reports for peak in re.findall(r"VmHWM:\s*(\d+)", report)) / 2**20
+        return (
+            max(int(peak) for report in reports for peak in re.findall(r"VmHWM:\s*(\d+)", report)) * 1024e-9
+        )
 
 
 CASES = {"ranked": Bench.ranked, "dense": Bench.dense, "large": Bench.large, "indexing": Bench.indexing}

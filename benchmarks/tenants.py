@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import django
+from django.db import connection
 
 from config.runtime import environment
 from tests.service import clean_environment
@@ -26,6 +27,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def database_bytes() -> int:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_database_size(current_database())")
+        return int(cursor.fetchone()[0])
+
+
 def measure(count: int) -> None:
     from accounts.actors import SYSTEM
     from accounts.tenancy import open_tenant
@@ -33,10 +40,12 @@ def measure(count: int) -> None:
     from tenants.provisioning import migrate_all
 
     migrate_all()
+    empty = database_bytes()
     tenants = [Tenant(slug=f"t{number}", name="Tenant") for number in range(count)]
     times = [seconds(partial(open_tenant, SYSTEM, tenant, "admin@example.org")) for tenant in tenants]
     first, last = statistics.median(times[:10]), statistics.median(times[-10:])
     print(f"Creating a tenant: {first:.2f} s at first, {last:.2f} s at {count} ({last / first:.2f}x).")
+    print(f"An empty tenant takes {(database_bytes() - empty) / count / 1e6:.1f} MB.")
     Tenant.objects.update(schema_version="older")
     total = seconds(migrate_all)
     print(f"Migrating {count} tenants: {total:.1f} s, each {total / count / last:.2f}x a creation.")

@@ -1,6 +1,6 @@
 """Times every page, route and command on a usual tenant and on one ten times its size.
 
-python -m benchmarks.serving [pages] [writes] [commands] [polling] [importing] [--home FOLDER]
+python -m benchmarks.serving [storage] [pages] [writes] [commands] [polling] [importing] [--home FOLDER]
 """
 
 import argparse
@@ -28,6 +28,15 @@ QUERIES = [
     "/admin/search/?q=cost",
 ]
 Row = tuple[str, float, float]
+
+
+def storage(usual: Site, large: Site) -> None:
+    print("\n| Tenant | Results | For each | All else |\n|---|---|---|---|")
+    for site in (usual, large):
+        tables = site.inside("storage")
+        results, rest = tables.pop("runs_result"), sum(tables.values())
+        each = results / site.result_count
+        print(f"| {site.slug} | {results / 1e6:.0f} MB | {each / 1000:.2f} kB | {rest / 1e6:.0f} MB |")
 
 
 def pages(usual: Site, large: Site) -> None:
@@ -156,7 +165,7 @@ def _print(title: str, rows: list[Row]) -> None:
 
 
 def main() -> None:
-    compared = {part.__name__: part for part in (pages, writes, commands)}
+    compared = {part.__name__: part for part in (storage, pages, writes, commands)}
     single = {part.__name__: part for part in (polling, importing)}
     parts = [*compared, *single]
     parser = argparse.ArgumentParser(description=__doc__)

@@ -35,6 +35,17 @@ def prepare(slug: str, runs: int) -> None:
     print(json.dumps({"session": client.session.session_key, "paths": _paths()}))
 
 
+def storage(slug: str) -> None:
+    """Print the bytes of the tenant's tables, with their indexes."""
+    schema = Tenant.objects.get(slug=slug).schema_name
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables WHERE schemaname = %s",
+            [schema],
+        )
+        print(json.dumps(dict(cursor.fetchall())))
+
+
 def _copy_oldest_run(times: int) -> None:
     run = published().reverse()[0]
     source = run.pk

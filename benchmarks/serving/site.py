@@ -45,8 +45,8 @@ class Site:
         self.texts, self.questions = generated(size)
         if not customer.call("GET", "products/data/experiments")["count"]:
             self._fill(customer)
-        code = f"from benchmarks.serving.inside import prepare; prepare({slug!r}, {runs})"
-        prepared = json.loads(service.command("shell", "-v0", "-c", code))
+        self.result_count = size * runs
+        prepared = self.inside("prepare", runs)
         self.paths: dict[str, str] = prepared["paths"]
         self._cookie = f"sessionid={prepared['session']}"
         self._token = (service.home / f"benchmark-token-{slug}").read_text()
@@ -63,6 +63,10 @@ class Site:
             f"products/data/experiments/{customer.call('POST', 'products/data/experiments', json=grid)['id']}"
         )
         wait_for(lambda: customer.call("GET", address)["status"] == "completed", 900, "the experiment")
+
+    def inside(self, function: str, *arguments: object) -> Any:
+        code = f"from benchmarks.serving import inside; inside.{function}(*{(self.slug, *arguments)!r})"
+        return json.loads(self.service.command("shell", "-v0", "-c", code))
 
     def connect(self) -> http.client.HTTPConnection:
         return http.client.HTTPConnection("127.0.0.1", self.service.port)
