@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import pickle
 from collections import OrderedDict
 from collections.abc import Callable
 from importlib import import_module
@@ -55,9 +56,21 @@ def _remember(model: ModelRef, load: Callable[[Path], Any]) -> Any:
             _loaded.popitem(last=False)
             gc.collect()
         logger.info("Loading %s at %s", model.name, model.revision)
-        _loaded[model] = load(fetch(model.name, model.revision)).eval()
+        loaded = load(fetch(model.name, model.revision)).eval()
+        _share_vocabulary(loaded)
+        _loaded[model] = loaded
     _loaded.move_to_end(model)
     return _loaded[model]
+
+
+def _share_vocabulary(new: Any) -> None:
+    """The multilingual models have the same one, and each copy takes 250 MB."""
+    for other in _loaded.values():
+        if new.tokenizer.is_fast and other.tokenizer.is_fast:
+            own, known = new.tokenizer.backend_tokenizer, other.tokenizer.backend_tokenizer
+            if pickle.dumps(own.model) == pickle.dumps(known.model):
+                own.model = known.model
+                return
 
 
 def _load_embedder(folder: Path) -> SentenceTransformer:
