@@ -32,7 +32,7 @@ AVS_INDEX_MEMORY_MB = env.int("AVS_INDEX_MEMORY_MB", default=768)
 
 # No pool: a connection opened before a fork would be shared, search path and all.
 DATABASES = {
-    "default": env.db("DATABASE_URL", engine="django_tenants.postgresql_backend")
+    "default": env.db("DATABASE_URL", engine="tenants.backend")
     | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 }
 DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
