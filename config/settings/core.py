@@ -122,7 +122,8 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["web.api.authentication.HasRole"],
     "DEFAULT_PARSER_CLASSES": ["web.api.parsers.StrictJSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["web.api.renderers.UtcJSONRenderer"],
+    "DATETIME_FORMAT": None,  # Leaves times to the renderer.
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "web.api.parsers.FirstRenderer",
     "DEFAULT_PAGINATION_CLASS": "web.api.pagination.Pagination",
     "DEFAULT_SCHEMA_CLASS": "web.api.openapi.Schema",

@@ -28,3 +28,10 @@ def test_a_lost_database_asks_for_a_retry(api, monkeypatch):
     api.raise_request_exception = False
     reply = api.get("/api/v1/settings")
     assert (reply.status_code, reply["Retry-After"]) == (503, "5")
+
+
+def test_times_are_in_utc_whatever_the_zone_of_the_pages(api):
+    body = {"name": "CI", "role": "avs-viewer", "expires_at": "2099-01-01T12:00:00+03:00"}
+    token = api.post("/api/v1/tokens", json=body).json()
+    assert token["expires_at"] == "2099-01-01T09:00:00Z"
+    assert token["created_at"].endswith("Z")
