@@ -2,12 +2,16 @@
 
 import sys
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, RequestDataTooBig, TooManyFilesSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 
 from tenants.replies import error_page
+
+API_PATHS = ("/api/", "/admin/evaluation/")
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -22,7 +26,18 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return error_page(request, 404, _("There is nothing at this address."))
+    return error_page(request, 404, _why_not_found(request))
+
+
+def _why_not_found(request: HttpRequest) -> str:
+    if request.path.startswith(API_PATHS):
+        if getattr(request, "urlconf", None) == settings.PUBLIC_SCHEMA_URLCONF:
+            return _("This is AVS-IT's site. The API is at your tenant's address, such as %(host)s.") % {
+                "host": f"acme.{request.get_host()}"
+            }
+        if request.path.endswith("/") and is_valid_path(request.path.rstrip("/")):
+            return _("Leave out the slash at the end of the address.")
+    return _("There is nothing at this address.")
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -169,7 +169,7 @@ def test_passing_a_limit_is_refused_at_once(send, listed, monkeypatch, limit, va
 
 
 def test_upload_without_files_is_refused(send):
-    assert send().json() == {"detail": "Choose at least one file."}
+    assert "a part named “file”" in send().json()["detail"]
 
 
 def test_quota_counts_new_documents_but_not_new_versions(tenant, send, listed, product, upload):

@@ -6,11 +6,13 @@ from django.utils.translation import gettext as _
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import ChoiceField, Serializer
 
 from accounts.actors import Actor, actor_of
 from accounts.roles import Role
 from documents.models import Product
+
+MAX_CHOICES_NAMED = 30
 
 
 class ApiView(GenericAPIView):
@@ -74,5 +76,10 @@ def secret_reply(data: dict[str, Any]) -> Response:
 
 
 def _validated(serializer: Serializer) -> Any:
+    for field in serializer.fields.values():
+        if isinstance(field, ChoiceField) and len(field.choices) <= MAX_CHOICES_NAMED:
+            choices = ", ".join(str(choice) for choice in field.choices)
+            hint = _("Choose one of: %(choices)s.") % {"choices": choices}
+            field.error_messages = {**field.error_messages, "invalid_choice": hint}
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data

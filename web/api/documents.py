@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -136,7 +136,10 @@ class Documents(ApiView):
     @extend_schema(request=UploadFilesSerializer, responses={202: UploadSerializer})
     def post(self, request: Request, product: str) -> Response:
         """Upload files. They enter the corpus together, once each is ready or has failed."""
-        upload = accept_upload(self.actor, self.product(product), uploaded_files(request))
+        found, files = self.product(product), uploaded_files(request)
+        if not files:
+            raise ValidationError(_("Send each file in a part named “file”. With curl: -F file=@prices.pdf"))
+        upload = accept_upload(self.actor, found, files)
         return Response(UploadSerializer(report_on(upload)).data, status=202)
 
 

@@ -7,7 +7,13 @@ from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.exceptions import ValidationError as DjangoValidationError
 from django.http import Http404
 from django.utils.translation import gettext as _
-from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.exceptions import (
+    ErrorDetail,
+    NotAuthenticated,
+    NotFound,
+    UnsupportedMediaType,
+    ValidationError,
+)
 from rest_framework.fields import get_error_detail
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -26,6 +32,11 @@ def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": " ".join(list(_sentences(error.detail))[:10]), **fields}, status=400)
     if isinstance(error, Http404) and "matches the given query" in str(error):
         error = NotFound(_("There is nothing at this address."))
+    if isinstance(error, NotAuthenticated):
+        error.detail = ErrorDetail(_("Send an API token in the header “Authorization: Bearer TOKEN”."))
+    if isinstance(error, UnsupportedMediaType):
+        accepted = ", ".join(parser.media_type for parser in context["request"].parsers)
+        error.detail = ErrorDetail(_("Send the body with the Content-Type %(types)s.") % {"types": accepted})
     return exception_handler(error, context)
 
 
