@@ -20,6 +20,7 @@ def test_the_dashboard_and_the_documents_page_show_figures_alert_and_trend(repor
     for path in ("/admin/", "/admin/documents/"):
         html = web.get(path).text
         assert "Recall@5 is 0.80, below the threshold of 0.85." in html
+        assert '/#questions">See which questions fail' in html
         assert "likely 0.58 to 0.92" in html
         assert (points(html), html.count('class="avs-threshold')) == (2, 4)
         assert "Three steps" not in html
@@ -69,5 +70,6 @@ def test_failure_rates_get_their_own_trend_and_alert(product, submit_answers, we
     assert "2 of 4 answers fail." in rates
     assert (rates.count('class="avs-point'), rates.count('class="avs-threshold')) == (2, 1)
     assert "fails more answers than its threshold allows" in html
+    assert '/answers/">See which questions fail' in html
     (alert,) = api.get("/api/v1/alerts").json()["results"]
     assert (alert["kind"], alert["level"]) == ("answers", "warning")
