@@ -7,6 +7,7 @@ from uuid import UUID
 from evaluation.comparison import sentences
 from evaluation.comparison.baselines import previous_live_run
 from evaluation.comparison.comparing import compare
+from evaluation.comparison.conclusion import Conclusion
 from evaluation.comparison.models import Explanation
 from evaluation.runs.models import Run
 from tenants.messages import Message
@@ -47,6 +48,8 @@ def _explain(run: Run) -> Explanation:
         return Explanation(run=run)
     comparison = compare(run, previous)
     concluded, caused = sentences.conclusion(comparison), sentences.cause(comparison)
+    if comparison.culprits and comparison.conclusion == Conclusion.TOO_FEW:
+        concluded = None  # Beside the document that did the harm, "can be chance" reads as "ignore this".
     return Explanation(
         run=run,
         previous=previous,

@@ -42,6 +42,14 @@ def test_a_look_alike_is_named_and_one_click_switches_it_off(catalogue, change, 
     assert "Switch this document off" not in web.get("/admin/compare/", {"run": run.pk}).text
 
 
+def test_the_overview_does_not_call_a_documents_harm_chance(change, web):
+    run = change({"preise-2025.md": look_alikes(ITEMS[:2])})
+    overview = web.get("/admin/").text
+    assert "2 questions broke" in overview
+    assert "Too few questions to tell" not in overview
+    assert "Too few questions to tell" in web.get("/admin/compare/", {"run": run.pk}).text
+
+
 def test_a_rewritten_document_is_named(change):
     run = change({"katalog-1.md": CATALOGUE["katalog-1.md"].replace("zwölf", "dreizehn", 2)})
     assert str(explain.cause(run)) == (
