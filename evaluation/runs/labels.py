@@ -50,7 +50,7 @@ METRICS: dict[str, Label] = {
 
 DIAGNOSES: dict[str, Label] = {
     Diagnosis.MISSING_EVIDENCE: Label(
-        _("Evidence missing"),
+        _("Evidence gone"),
         _("The expected text is not in the documents. It was changed, deleted or switched off."),
     ),
     Diagnosis.CUT_APART: Label(

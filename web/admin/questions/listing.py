@@ -28,7 +28,7 @@ _VIEWS = {
     "active": (_("Active"), {"active": True}),
     "inactive": (_("Inactive"), {"active": False}),
     "failing": (_("Failing in the latest run"), {"failing": True}),
-    "evidence_missing": (_("Evidence missing from the documents"), {"evidence_missing": True}),
+    "evidence_missing": (_("Evidence gone from the documents"), {"evidence_missing": True}),
     "without_evidence": (_("Without evidence"), {"without_evidence": True}),
     "draft": (_("Drafts"), {"draft": True}),
 }

@@ -29,7 +29,7 @@ _QUEUES = {
         _("These questions stay out of the scores until you say where their answer stands."),
     ),
     "evidence_missing": (
-        _("Evidence missing"),
+        _("Evidence gone"),
         _("This evidence is not in the documents, and counts as a miss. Check the reference answer too."),
     ),
     "chunk_text": (
