@@ -73,3 +73,10 @@ def test_failure_rates_get_their_own_trend_and_alert(product, submit_answers, we
     assert '/answers/">See which questions fail' in html
     (alert,) = api.get("/api/v1/alerts").json()["results"]
     assert (alert["kind"], alert["level"]) == ("answers", "warning")
+
+
+def test_grading_without_a_key_offers_the_ways_that_need_none(product, web_as):
+    for role, may_connect in [("avs-admin", True), ("avs-editor", False)]:
+        html = web_as(role).get("/admin/graders/start/").text
+        assert 'href="/admin/runs/submit/"' in html
+        assert ("Connect a chatbot" in html) == may_connect
