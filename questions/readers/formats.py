@@ -75,10 +75,12 @@ DEFAULT_COLUMNS = {name: Column(name) for name in FIELD_LABELS} | {
 # again and would overwrite this one's questions.
 _SPELLINGS = {
     "id": "id questionid queryid qid frageid fragenid kennung soruid kimlik",
-    "question": "question questions questiontext testquestion query querytext userinput frage "
-    "fragen testfrage fragetext soru sorular sorumetni testsorusu",
-    "document": "document documents documentname documentid doc docid file filename dokument "
-    "dokumente dokumentname datei dateiname belge belgeler belgeadi dokuman dosya dosyaadi",
+    "question": "question questions questiontext testquestion query querytext userinput userquestion "
+    "customerquestion frage fragen testfrage fragetext kundenfrage nutzerfrage benutzerfrage soru sorular "
+    "sorumetni testsorusu musterisorusu kullanicisorusu",
+    "document": "document documents documentname documentid doc docid file filename sourcedocument "
+    "dokument dokumente dokumentname quelldokument datei dateiname belge belgeler belgeadi kaynakbelge "
+    "dokuman dosya dosyaadi",
     "page": "page pages pagenumber seite seiten seitenzahl sayfa sayfalar sayfano sayfanumarasi",
     "quote": "quote quotes quotation passage context contexts zitat zitate textstelle alinti alintilar",
     "reference_answer": "referenceanswer expectedanswer idealanswer groundtruth referenzantwort "

@@ -71,6 +71,8 @@ def ods(*rows):
         'question,document,page,quote,answer\n"Wie, bitte?",a.pdf,3,So ist es.,So',
         "FRAGE;DOKUMENT;SEITE;ZITAT;ANTWORT\r\nWie, bitte?;a.pdf;3,0;So ist es.;So\r\n",
         "SORU\tBELGE\tSAYFA\tALINTI\tCEVAP\nWie, bitte?\ta.pdf\t3\tSo ist es.\tSo",
+        "Kundenfrage;Quelldokument;Seite;Textstelle;Antwort\nWie, bitte?;a.pdf;3;So ist es.;So",
+        "Müşteri sorusu;Kaynak belge;Sayfa;Alıntı;Cevap\nWie, bitte?;a.pdf;3;So ist es.;So",
         "soru|belge|sayfa|alıntı|cevap\nWie, bitte?|a.pdf|S. 3|So ist es.|So",
         "\ufeffsep=;\nFrage*;Dokument;Seite (optional);Zitat:;Antwort\nWie, bitte?;a.pdf;3;So ist es.;So",
         "Fragen\nThema:;Preise\n\n;Frage;Dokument;Seite;Zitat;Antwort\n;;;\n; Wie, bitte? "
@@ -96,7 +98,7 @@ def ods(*rows):
         ),
         Path(__file__).with_name("questions.xls").read_bytes(),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_every_spelling_of_a_table_gives_the_same_question(content):
     (entry,) = read(content)
