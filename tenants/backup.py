@@ -49,7 +49,10 @@ def restore_tenant(
         tenant.slug, tenant.schema_version, tenant.delete_at = slug or tenant.slug, "", None
         if existing := Tenant.objects.select_for_update().filter(slug=tenant.slug).first():
             if not replace:
-                raise Conflict(_("A tenant named %(slug)s exists already.") % {"slug": tenant.slug})
+                raise Conflict(
+                    _("A tenant named %(slug)s exists already. Give another short name, or replace it.")
+                    % {"slug": tenant.slug}
+                )
             hosts = domains_of(existing)
             _retire(existing)
         with provision(tenant, hosts, migrate=False):

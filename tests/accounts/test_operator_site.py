@@ -127,6 +127,7 @@ def test_deletion_needs_the_typed_name_and_waits_for_the_grace_period(operator, 
     operator.post(f"{page}delete/", {"confirmation": "acme"})
     assert stranger.get("/admin/login/").status_code == 403
     assert "will be deleted" in operator.get(page).text
+    assert "Tenant: marked for deletion" in operator.get("/admin/audit/").text
     tenancy.purge_due()
     operator.post(f"{page}resume/")
     assert stranger.get("/admin/login/").status_code == 200

@@ -93,6 +93,8 @@ VERBS = {
     "unpin": pgettext_lazy("audit log", "unpinned"),
     "upload": pgettext_lazy("audit log", "uploaded"),
 }
+# Actions that their verb alone would misstate.
+EVENTS = {"tenant.delete": pgettext_lazy("audit log", "marked for deletion")}
 DETAILS: dict[str, Any] = {
     # Changes of these rows are recorded under their fields' names.
     **{
@@ -148,7 +150,8 @@ CHOICES: dict[str, dict[str, Any]] = {
 
 def describe(action: str) -> str:
     noun, _dot, verb = action.partition(".")
-    return _("%(subject)s: %(event)s") % {"subject": NOUNS.get(noun, noun), "event": VERBS.get(verb, verb)}
+    event = EVENTS.get(action) or VERBS.get(verb) or verb
+    return _("%(subject)s: %(event)s") % {"subject": NOUNS.get(noun, noun), "event": event}
 
 
 def describe_details(details: dict[str, Any]) -> list[tuple[str, str]]:
