@@ -144,7 +144,9 @@ def test_a_misspelt_field_is_refused_everywhere_and_a_reply_may_be_sent_back(sch
         misspelt[method, path] = send(api, method, path, '{"mispelt": true}')
         if method != "POST" and (read := api.get(path)).status_code == 200:
             echoed[method, path] = send(api, method, path, read.content)
-    assert [key for key, reply in misspelt.items() if reply.status_code not in (400, 404, 409)] == []
+    accepted = [key for key, reply in misspelt.items() if reply.status_code not in (400, 404, 409)]
+    # Refusing an outside system's report would leave its change unevaluated.
+    assert accepted == [("POST", "/api/v1/products/handbook/changes")]
     assert sum("mispelt" in reply.text for reply in misspelt.values()) > 20
     # The live pipeline cannot be changed.
     assert {key: reply.text for key, reply in echoed.items() if reply.status_code not in (200, 409)} == {}
