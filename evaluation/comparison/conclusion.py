@@ -23,7 +23,7 @@ class Conclusion(StrEnum):
 
 def quality(scores: Scores) -> float:
     """The mean of Recall@5 and MRR. Testing each would give chance two tries."""
-    return (scores["recall_at_5"] + scores["mrr"]) / 2
+    return sum(scores[name] for name in GATED_METRICS) / len(GATED_METRICS)
 
 
 def overall(pairs: Sequence[tuple[Scores, Scores]]) -> Difference:

@@ -13,6 +13,7 @@ from evaluation.grading.models import Grade, Grading
 from evaluation.grading.plans import account_of
 from evaluation.grading.summaries import summarise
 from evaluation.runs.models import Result, Run
+from evaluation.scoring.diagnosis import Diagnosis
 from graders.kinds import KINDS
 from graders.samples import Outcome
 from settings_app.claude.ledger import Usage, usage_of
@@ -62,7 +63,7 @@ def add_grades(results: Sequence[Result], described: Sequence[dict[str, Any]]) -
     for result, entry in zip(results, described, strict=True):
         cause = answer_cause(result, grades[result.pk])
         entry["answer_diagnosis"] = cause
-        if cause == Cause.GENERATION and entry["diagnosis"] == "ok":
+        if cause == Cause.GENERATION and entry["diagnosis"] == Diagnosis.OK:
             entry["diagnosis"] = cause
         entry["grades"] = [
             {
@@ -80,11 +81,11 @@ def add_grades(results: Sequence[Result], described: Sequence[dict[str, Any]]) -
 
 def with_diagnosis(run: Run, diagnosis: str) -> QuerySet[Result]:
     """The results that have this diagnosis once `add_grades` has completed them."""
-    if diagnosis not in ("ok", Cause.GENERATION):
+    if diagnosis not in (Diagnosis.OK, Cause.GENERATION):
         return run.results.filter(diagnosis=diagnosis)
-    found = run.results.filter(diagnosis="ok")
+    found = run.results.filter(diagnosis=Diagnosis.OK)
     spoilt = [pk for pk, cause in _causes(run).items() if cause == Cause.GENERATION]
-    return found.exclude(pk__in=spoilt) if diagnosis == "ok" else found.filter(pk__in=spoilt)
+    return found.exclude(pk__in=spoilt) if diagnosis == Diagnosis.OK else found.filter(pk__in=spoilt)
 
 
 def figures_of(run: Run) -> dict[str, dict[str, Any]]:
